@@ -1,0 +1,36 @@
+PYTHON ?= python3
+# uv gets an environment of its own, so that nothing but Python and make is needed beforehand.
+UV := .uv/bin/uv
+BIN := .venv/bin
+
+.PHONY: serve run test lint benchmark
+
+serve: .venv/.runtime
+	@$(BIN)/manyarms serve
+
+run: .venv/.runtime
+	@$(BIN)/manyarms run measure-use
+
+test: .venv/.development
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup
+
+lint: .venv/.development
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: .venv/.development
+	@$(BIN)/python -m benchmarks $(ONLY)
+
+$(UV):
+	$(PYTHON) -m venv .uv
+	.uv/bin/pip install --quiet uv
+
+.venv/.runtime: pyproject.toml uv.lock | $(UV)
+	$(UV) sync --quiet --frozen --inexact --no-dev --python .uv/bin/python
+	@touch $@
+
+.venv/.development: pyproject.toml uv.lock | $(UV)
+	$(UV) sync --quiet --frozen --inexact --python .uv/bin/python
+	@touch $@ .venv/.runtime

@@ -1,0 +1,14 @@
+"""Run the named benchmarks, or all of them, and print their tables as Markdown."""
+
+import os
+import sys
+from importlib import import_module
+
+BENCHMARKS = ("policies", "shapes", "peers", "markov", "service", "startup")
+
+# Figures are per core. BLAS reads this when it is first imported.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+for name in sys.argv[1:] or BENCHMARKS:
+    for section in import_module(f"benchmarks.{name}").report():
+        print(section, flush=True)

@@ -1,0 +1,67 @@
+"""Every problem, arm and policy, described from its own definition."""
+
+import inspect
+from collections.abc import Sequence
+from functools import cache
+
+from pydantic import JsonValue
+
+from engine.markov import spec as markov
+from engine.results import Result
+from engine.schema import Entry, type_name
+from engine.stochastic import spec as stochastic
+
+
+class Parameter(Result):
+    name: str
+    description: str
+    required: bool
+    default: JsonValue
+
+
+class CatalogEntry(Result):
+    type: str
+    family: str
+    """`stochastic` or `markov`. A problem takes the arms and policies of its family."""
+    description: str
+    formula: str | None
+    parameters: list[Parameter]
+
+
+class Catalog(Result):
+    problems: list[CatalogEntry]
+    arms: list[CatalogEntry]
+    policies: list[CatalogEntry]
+
+
+def _describe(family: str, entries: Sequence[type[Entry]]) -> list[CatalogEntry]:
+    return [
+        CatalogEntry(
+            type=type_name(entry),
+            family=family,
+            description=" ".join((inspect.getdoc(entry) or "").split()),
+            formula=entry.formula or None,
+            parameters=[
+                Parameter(
+                    name=name,
+                    description=" ".join((field.description or "").split()),
+                    required=field.is_required(),
+                    default=None if field.is_required() else field.get_default(),
+                )
+                for name, field in entry.model_fields.items()
+                if name != "type"
+            ],
+        )
+        for entry in entries
+    ]
+
+
+@cache
+def catalog() -> Catalog:
+    return Catalog(
+        problems=_describe("stochastic", stochastic.PROBLEMS)
+        + _describe("markov", markov.PROBLEMS),
+        arms=_describe("stochastic", stochastic.ARMS) + _describe("markov", markov.ARMS),
+        policies=_describe("stochastic", stochastic.POLICIES)
+        + _describe("markov", markov.POLICIES),
+    )

@@ -1,0 +1,170 @@
+"""The engine's front door: check a spec, split it into chunks, run them and merge the outputs."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from itertools import groupby
+from typing import Annotated, Any, NamedTuple, Self
+
+import msgpack
+from pydantic import Discriminator, Tag, TypeAdapter, ValidationError
+
+from engine import sweep
+from engine.case import PART_SECONDS, Case, Outcome, Part, Pulse
+from engine.dataset import LoadDataset
+from engine.faults import SpecError
+from engine.limits import UNLIMITED, Limits
+from engine.markov import spec as markov
+from engine.markov.case import markov_case
+from engine.results import Replay, Result
+from engine.schema import suggest, type_name
+from engine.stochastic.case import StochasticCase
+from engine.stochastic.spec import StochasticSpec
+
+PROBLEM_TYPES = ["stochastic", *map(type_name, markov.PROBLEMS)]
+
+
+def _problem_type(document: Any) -> object:
+    problem = document.get("problem") if isinstance(document, dict) else None
+    return problem.get("type", "stochastic") if isinstance(problem, dict) else "stochastic"
+
+
+def _family(spec: object) -> str:
+    is_markov = isinstance(spec, markov.MarkovSpec) or _problem_type(spec) != "stochastic"
+    return "<markov>" if is_markov else "<stochastic>"
+
+
+Spec = Annotated[
+    Annotated[StochasticSpec, Tag("<stochastic>")] | Annotated[markov.MarkovSpec, Tag("<markov>")],
+    Discriminator(_family),
+]
+_SPEC: TypeAdapter[Spec] = TypeAdapter(Spec)
+
+
+class Estimate(Result):
+    """The size of an experiment, judged from its spec."""
+
+    cases: int
+    cpu_seconds: float
+    """Rough, and without compilation."""
+    memory_bytes: int
+    """The most that one worker needs at a time."""
+    result_values: int
+    """How many numbers the results hold."""
+
+
+class Chunk(NamedTuple):
+    """The work that one task does."""
+
+    parts: bytes
+    seconds: float
+
+
+def ignore_pulse(share_done: float) -> None:
+    """The pulse of a caller that neither shows progress nor cancels."""
+
+
+class Experiment:
+    def __init__(
+        self,
+        document: object,
+        load_dataset: LoadDataset = lambda dataset_id: None,
+        limits: Limits = UNLIMITED,
+    ) -> None:
+        """Read a spec from parsed JSON. Cases are built and checked only when they are needed."""
+        if (name := _problem_type(document)) not in PROBLEM_TYPES:
+            detail = f"Unknown type `{name}`. {suggest(name, PROBLEM_TYPES)}"
+            raise SpecError.at("problem", "type", detail=detail)
+        try:
+            self.spec = _SPEC.validate_python(document)
+        except ValidationError as error:
+            raise SpecError.from_validation(error).within(document) from None
+        self.case_count = sweep.case_count(self.spec)
+        self.dataset_ids: set[str] = set()
+        self._load_dataset = cache(load_dataset)
+        self._limits = limits
+        self._case = lru_cache(maxsize=2)(self._build_case)
+
+    @classmethod
+    def accept(
+        cls, document: object, load_dataset: LoadDataset, limits: Limits
+    ) -> tuple[Self, Estimate]:
+        """Check every case of a user's spec. Afterwards `dataset_ids` holds all that it reads."""
+        experiment = cls(document, load_dataset, limits)
+        try:
+            return experiment, experiment._estimate()
+        except SpecError as error:
+            raise error.within(document) from None
+
+    def _estimate(self) -> Estimate:
+        self._limits.check("cases", self.case_count, "sweep")
+        seconds = memory = values = 0.0
+        for number in range(self.case_count):
+            cost = self._case(number).cost()
+            seconds += cost.cpu_seconds
+            values += cost.result_values
+            memory = max(memory, cost.memory_bytes)
+            self._limits.check("memory_bytes", memory, "problem")
+            self._limits.check("result_values", values, "runs")
+            self._limits.check("cpu_seconds", seconds, "horizon")
+        return Estimate(
+            cases=self.case_count,
+            cpu_seconds=seconds,
+            memory_bytes=int(memory),
+            result_values=int(values),
+        )
+
+    def _build_case(self, number: int) -> Case:
+        try:
+            spec = sweep.case_spec(self.spec, number)
+            self._limits.check("policies", len(spec.policies), "policies")
+            if isinstance(spec, markov.MarkovSpec):
+                return markov_case(spec, self._limits)
+            self.dataset_ids |= spec.problem.dataset_ids()
+            return StochasticCase(spec, self._load_dataset, self._limits)
+        except SpecError as error:
+            raise sweep.blame(self.spec, number, error) from None
+
+    def chunks(self) -> Iterator[Chunk]:
+        """The work in merging order. Small parts share a chunk, which changes no number."""
+        parts: list[tuple[int, Part]] = []
+        seconds = 0.0
+        for case in range(self.case_count):
+            for part in self._case(case).parts():
+                if parts and seconds + part.seconds > PART_SECONDS:
+                    yield Chunk(msgpack.packb(parts), seconds)
+                    parts, seconds = [], 0.0
+                parts.append((case, part))
+                seconds += part.seconds
+        yield Chunk(msgpack.packb(parts), seconds)
+
+    def run(self, parts: bytes, pulse: Pulse = ignore_pulse) -> bytes:
+        """Compute one chunk. The same chunk always gives the same payload."""
+        work = msgpack.unpackb(parts)
+        outputs: list[tuple[int, Part, bytes]] = []
+
+        def part_pulse(share: float) -> None:
+            pulse((len(outputs) + share) / len(work))
+
+        for case, fields in work:
+            part = Part(*fields)
+            part_pulse(0)
+            outputs.append((case, part, self._case(case).run(part, part_pulse)))
+        return bytes(msgpack.packb(outputs))
+
+    def merge(self, payloads: Iterable[bytes]) -> Iterator[Outcome]:
+        """Each case's outcome, from the payloads of all chunks in order, one at a time."""
+        outputs = (output for payload in payloads for output in msgpack.unpackb(payload))
+        for case, group in groupby(outputs, key=lambda output: output[0]):
+            outcome = self._case(case).summarise((Part(*part), data) for _, part, data in group)
+            outcome.result.parameters = sweep.parameters(self.spec, case)
+            yield outcome
+
+    def outcomes(self) -> list[Outcome]:
+        """Run the whole experiment in this thread."""
+        return list(self.merge(self.run(chunk.parts) for chunk in self.chunks()))
+
+    def replay(
+        self, case: int, policy: int, run: int, offset: int, limit: int, pulse: Pulse = ignore_pulse
+    ) -> Replay:
+        """Run one run again, and list up to `limit` of its actions after the first `offset`."""
+        return self._case(case).replay(policy, run, offset, limit, pulse)

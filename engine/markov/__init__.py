@@ -1,0 +1,1 @@
+"""Arms with known dynamics: indices, exact optima and their simulation."""

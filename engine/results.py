@@ -1,0 +1,136 @@
+"""What an experiment reports. Series line up with `t`, and what has no meaning is null."""
+
+from pydantic import BaseModel, ConfigDict, JsonValue
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        json_schema_serialization_defaults_required=True,
+    )
+
+
+class Note(Result):
+    code: str
+    message: str
+
+
+class MeanSeries(Result):
+    mean: list[float]
+    stderr: list[float] | None
+    """Null for a single run."""
+
+
+class RegretSeries(MeanSeries):
+    """Means and errors use every run; the quantiles use the first 1,000."""
+
+    q05: list[float]
+    median: list[float]
+    q95: list[float]
+
+
+class FinalRegret(Result):
+    """Regret at the horizon, over every run."""
+
+    mean: float
+    stderr: float | None
+    sd: float | None
+    median: float
+    max: float
+
+
+class PolicyResult(Result):
+    label: str
+    value: float | None = None
+    """The exact value from the start states, for Markov problems."""
+    gap: float | None = None
+    """What the policy loses against the optimum, exactly."""
+    regret: RegretSeries | None = None
+    reward: MeanSeries | None = None
+    """Cumulative gain, in the arms' units."""
+    best_arm_rate: list[float] | None = None
+    """The share of runs that act on a best arm in that tick."""
+    found: list[float] | None = None
+    """For a search, the chance of having found the target by that tick."""
+    final_regret: FinalRegret | None = None
+    uses: list[float] | None = None
+    """The mean number of uses of each arm."""
+    measures: list[float] | None = None
+    """The mean number of measures of each arm."""
+    notes: list[Note] = []
+
+
+class Crossing(Result):
+    t: int
+    leader: str
+    """The policy whose mean regret is lower from `t` on."""
+
+
+class Comparison(Result):
+    a: str
+    b: str
+    difference: float
+    """a's final regret minus b's, paired by run."""
+    ci95: tuple[float, float] | None
+    """Student's interval for the difference. Null for a single run."""
+    crossings: list[Crossing]
+
+
+class IndexRule(Result):
+    optimal: bool
+    """Whether the index rule is proved optimal for this problem."""
+    reason: str
+
+
+class ArmSolution(Result):
+    index: list[float] | float | None = None
+    """One for each state, or one for a Bayesian prior."""
+    order: list[int] | None = None
+    """The states from the highest index down."""
+    switching_index: list[float] | None = None
+    indexable: bool | None = None
+    dominant_control: int | None = None
+    notes: list[Note] = []
+
+
+class Solution(Result):
+    optimal_value: float | None = None
+    """From the start states. Null, with a note, where the problem is too large to solve."""
+    relaxation_bound: float | None = None
+    index_rule: IndexRule
+    arms: list[ArmSolution]
+
+
+class CaseResult(Result):
+    parameters: dict[str, JsonValue] = {}
+    """The swept values of this case."""
+    arm_names: list[str] = []
+    """One for each arm and copy, in the order of `uses` and `measures`."""
+    regret_definition: str | None = None
+    t: list[int] | None = None
+    asymptotic_bound: list[float] | None = None
+    solution: Solution | None = None
+    policies: list[PolicyResult]
+    comparisons: list[Comparison] = []
+    notes: list[Note] = []
+
+
+class Action(Result):
+    t: int
+    """Ticks that had passed when the action began."""
+    arm: int
+    measure: bool
+    """Whether the arm was measured rather than used."""
+    sample: float
+    regret: float
+    """What this action adds to the run's regret."""
+
+
+class Replay(Result):
+    """A page of one run's actions."""
+
+    label: str
+    actions: list[Action]
+    next_offset: int | None
+    """Where the next page starts. Null on the last."""

@@ -1,0 +1,1 @@
+"""Arms with unknown rewards, which a policy learns by using or measuring them."""

@@ -1,0 +1,89 @@
+"""The cases of a sweep."""
+
+import math
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, JsonValue, ValidationError
+
+from engine.faults import Fault, Path, SpecError
+from engine.schema import suggest
+from engine.spec import BaseSpec
+
+AnySpec = TypeVar("AnySpec", bound=BaseSpec)
+
+UNSWEPT = ("name", "sweep", "mode")
+
+
+def case_count(spec: BaseSpec) -> int:
+    return math.prod(map(len, (spec.sweep or {}).values()))
+
+
+def _choices(spec: BaseSpec, case: int) -> dict[str, int]:
+    """Which value each path takes in that case, counting in row-major order."""
+    choices = {}
+    for path, values in reversed((spec.sweep or {}).items()):
+        case, choices[path] = divmod(case, len(values))
+    return dict(reversed(choices.items()))
+
+
+def parameters(spec: BaseSpec, case: int) -> dict[str, JsonValue]:
+    sweep = spec.sweep or {}
+    return {path: sweep[path][choice] for path, choice in _choices(spec, case).items()}
+
+
+def case_spec(spec: AnySpec, case: int) -> AnySpec:
+    """The spec with that case's values in place."""
+    if not spec.sweep:
+        return spec
+    document = {**dict(spec), "sweep": None}
+    for path, value in parameters(spec, case).items():
+        keys = path.split(".")
+        try:
+            if keys[0] in UNSWEPT:
+                raise ValueError(f"`{keys[0]}` is the same for all cases. Sweep another field")
+            if any(other.startswith(path + ".") for other in spec.sweep):
+                raise ValueError("Another swept path lies inside this one. Sweep only one of them")
+            document = _replaced(document, keys, value)
+        except ValueError as error:
+            raise SpecError.at("sweep", path, detail=str(error)) from None
+    try:
+        return type(spec).model_validate(document)
+    except ValidationError as error:
+        raise SpecError.from_validation(error) from None
+
+
+def _replaced(node: Any, keys: list[str], value: JsonValue) -> Any:
+    """A copy along the path only: the rest stays validated, however large its matrices."""
+    if not keys:
+        return value
+    key, *rest = keys
+    if isinstance(node, list | tuple):
+        if not (key.isdecimal() and int(key) < len(node)):
+            raise ValueError(f"The list has no item `{key}`. Count from 0 to {len(node) - 1}")
+        items = list(node)
+        items[int(key)] = _replaced(node[int(key)], rest, value)
+        return items
+    if not isinstance(node, BaseModel | dict):
+        raise ValueError(f"There is no object or list to hold `{key}`. End the path before it")
+    fields = dict(node)
+    if key not in fields:
+        raise ValueError(f"Unknown key `{key}` in this path. {suggest(key, fields)}")
+    return {**fields, key: _replaced(fields[key], rest, value)}
+
+
+def blame(spec: BaseSpec, case: int, error: SpecError) -> SpecError:
+    """Point a case's faults at the swept values that caused them, or else name the case."""
+    choices = _choices(spec, case)
+
+    def moved(path: Path, detail: str) -> Fault:
+        dotted = "".join(f"{key}." for key in path if not str(key).startswith("<"))
+        for swept, choice in choices.items():
+            if dotted.startswith(swept + "."):
+                inner = dotted.removeprefix(swept + ".").split(".")[:-1]
+                keys = (int(key) if key.isdecimal() else key for key in inner)
+                return Fault(("sweep", swept, choice, *keys), detail)
+        if choices and path[:1] != ("sweep",):
+            detail += f" (in case {case} of the sweep)"
+        return Fault(path, detail)
+
+    return SpecError(*(moved(*fault) for fault in error.faults))

@@ -1,0 +1,1 @@
+"""Runs experiments in chunks, with SQL as the only truth."""
