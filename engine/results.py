@@ -40,6 +40,17 @@ class FinalRegret(Result):
     max: float
 
 
+class SearchPlan(Result):
+    """The first steps of a search, for as long as the target stays hidden."""
+
+    cells: list[list[int]] | None
+    """The cells searched in each step. Null for a random policy."""
+    modes: list[list[int]] | None
+    """The mode of each of those looks."""
+    found: list[float]
+    """The chance of having found the target after each step."""
+
+
 class PolicyResult(Result):
     label: str
     value: float | None = None
@@ -53,6 +64,8 @@ class PolicyResult(Result):
     """The share of runs that act on a best arm in that tick."""
     found: list[float] | None = None
     """For a search, the chance of having found the target by that tick."""
+    plan: SearchPlan | None = None
+    """For a search, where the policy looks first."""
     final_regret: FinalRegret | None = None
     uses: list[float] | None = None
     """The mean number of uses of each arm."""
@@ -84,22 +97,48 @@ class IndexRule(Result):
 
 
 class ArmSolution(Result):
+    """One listed arm, which stands for all its copies. Indices are rewards per step."""
+
+    name: str
     index: list[float] | float | None = None
-    """One for each state, or one for a Bayesian prior."""
+    """One for each state, or one for a Bayesian prior or a cell of a search."""
+    index_error: float | None = None
+    """For a Bayesian prior, how far `index` and `table` may be from the true values."""
     order: list[int] | None = None
     """The states from the highest index down."""
     switching_index: list[float] | None = None
+    """The index of each state while the arm is not in play."""
+    plain_index: list[float] | None = None
+    """Where arms arrive, the Gittins index that ignores them."""
     indexable: bool | None = None
+    """For a restless arm, whether it has Whittle indices."""
     dominant_control: int | None = None
+    """For a superprocess, the control that is best in every state, whatever the other arms pay."""
+    controls: list[int] | None = None
+    """For a superprocess, the control that attains each state's index."""
+    table: list[list[float]] | list[float] | None = None
+    """For a Beta prior, the index after s successes and f failures, at `[s][f]`. For a normal
+    prior, the index after n samples that leave its mean unchanged, at `[n]`."""
     notes: list[Note] = []
 
 
 class Solution(Result):
     optimal_value: float | None = None
     """From the start states. Null, with a note, where the problem is too large to solve."""
+    optimal_value_error: float | None = None
+    """A bound on the error of `optimal_value`, rounding aside."""
+    method: str | None = None
+    """How `optimal_value` was found."""
+    lower_is_better: bool = False
+    """Whether values and `reward` are costs."""
     relaxation_bound: float | None = None
+    """No policy does better: the optimum if the number of plays need only hold on average."""
     index_rule: IndexRule
+    separated: bool | None = None
+    """For several plays, whether the indices pass the separation test."""
     arms: list[ArmSolution]
+    arrivals: list[ArmSolution] = []
+    """The arms that may arrive."""
 
 
 class CaseResult(Result):
@@ -125,6 +164,10 @@ class Action(Result):
     sample: float
     regret: float
     """What this action adds to the run's regret."""
+    state: int | None = None
+    """For a Markov arm, the state in which it was played."""
+    control: int | None = None
+    """For a superprocess or a search, the control or mode that was used."""
 
 
 class Replay(Result):
