@@ -1,0 +1,58 @@
+"""The commands that run the service."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+import typer
+
+from service.cli.exits import Exit, stop
+
+Concurrency = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="Chunks computed at once. By default, one per core."),
+]
+
+
+@contextmanager
+def starting() -> Iterator[None]:
+    """Turn a refusal to start into a message and an exit code."""
+    from worker.settings import StartupError
+
+    try:
+        yield
+    except StartupError as error:
+        stop(Exit.UNAVAILABLE, str(error))
+
+
+def serve(
+    host: Annotated[
+        str, typer.Option(help="Any address but loopback needs MANYARMS_API_KEYS.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    concurrency: Concurrency = None,
+) -> None:
+    """Serve the API and the web page.
+
+    Without MANYARMS_BROKER_URL it also runs the experiments itself.
+    """
+    with starting():
+        import service.serve
+
+        service.serve.serve(host, port, concurrency)
+
+
+def worker(concurrency: Concurrency = None) -> None:
+    """Run experiments from the Redis broker."""
+    with starting():
+        from worker.distributed import work
+
+        work(concurrency)
+
+
+def migrate() -> None:
+    """Bring the database's schema up to date."""
+    with starting():
+        from worker.store import database
+
+        database.migrate()
