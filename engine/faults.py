@@ -38,6 +38,9 @@ class SpecError(ValueError):
         lines = error.errors(include_url=False, include_input=False)
         return cls(*(fault for line in lines for fault in _faults(line)))
 
+    def under(self, *parent: str | int) -> Self:
+        return type(self)(*(Fault(parent + path, detail) for path, detail in self.faults))
+
     def within(self, document: object) -> Self:
         """The same faults, pointing into `document` as its author wrote it."""
         return type(self)(*(Fault(_locate(path, document), detail) for path, detail in self.faults))

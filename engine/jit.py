@@ -1,12 +1,15 @@
-"""How the engine compiles its loops."""
+"""How the engine compiles its loops. There is no fastmath: results would depend on the processor."""
 
 import os
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
 from engine.version import fingerprint
@@ -14,25 +17,57 @@ from engine.version import fingerprint
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _CACHE_ROOT = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("manyarms"))
+_CACHE_LOCK = threading.RLock()
+# Division by zero gives inf, as in NumPy, and not a check before every division.
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 @cache
 def _cache_directory(package: str) -> str:
     # numba misses changes to a callee in another file, so the directory names all the sources.
-    return str(_CACHE_ROOT / fingerprint("jit.py", "draws.py", f"{package}/**/*.py"))
+    sources = fingerprint("jit.py", "draws.py", "bayes/*.py", f"{package}/**/*.py")
+    return str(_CACHE_ROOT / sources)
 
 
-def kernel(function: Function) -> Function:
+@contextmanager
+def _cached(function: Callable[..., Any]) -> Iterator[None]:
+    with _CACHE_LOCK:
+        numba.config.CACHE_DIR = _cache_directory(function.__module__.split(".")[1])
+        yield
+
+
+def kernel(function: Function, allocates: bool = True) -> Function:
     """Compile an entry point on its first call, and keep the machine code on disk.
 
-    It releases the GIL, so that the API and lease renewals go on beside it. There is no fastmath,
-    which would make results depend on the processor.
+    It releases the GIL, so that the API and lease renewals go on beside it.
     """
-    numba.config.CACHE_DIR = _cache_directory(function.__module__.split(".")[1])
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    with _cached(function):
+        compiler = numba.njit(cache=True, nogil=True, _nrt=allocates, **_OPTIONS)
+        return cast(Function, compiler(function))
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel that allocates nothing, and so need not count references to its arrays."""
+    return kernel(function, allocates=False)
+
+
+@cache
+def pointer_to(function: Callable[..., Any], signature: object) -> Any:
+    """Compile a function that a kernel takes as an argument, so the kernel compiles only once."""
+    with _cached(function):
+        return numba.cfunc(signature, cache=True, error_model="numpy", _nrt=False)(function)
 
 
 def inline(function: Function) -> Function:
     """Compile a function into each kernel that calls it."""
-    options = {"error_model": "numpy", "forceinline": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(**options)(function))
+    return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))
+
+
+def step(function: Function) -> Function:
+    """Like `inline` for a function that allocates nothing. From Python it runs uncompiled."""
+    return cast(Function, register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function))
+
+
+def subroutine(function: Function) -> Function:
+    """Like `step` for a function that is too large to copy into each caller."""
+    return cast(Function, register_jitable(_nrt=False, **_OPTIONS)(function))

@@ -14,7 +14,6 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Discriminator,
-    FailFast,
     Field,
     Strict,
     Tag,
@@ -95,7 +94,7 @@ def one_of(
         return f"<{value['type'] if isinstance(value, dict) else value.type}>"
 
     tagged = tuple(Annotated[entry, Tag(f"<{type_name(entry)}>")] for entry in entries)
-    written = Union[(*entries, bare) if bare else tuple(entries)]  # type: ignore[valid-type]
+    written = Union[(*entries, bare) if bare else tuple(entries)]  # type: ignore[valid-type]  # noqa: UP007
     return Annotated[
         Union[tagged],  # noqa: UP007
         *([Discriminator(tag)] if len(entries) > 1 else []),
@@ -149,9 +148,9 @@ Probability = Annotated[float, Field(strict=True, ge=0, le=1)]
 Natural = Annotated[int, Field(strict=True, ge=0, le=MAX_INTEGER), BeforeValidator(_whole)]
 Count = Annotated[int, Field(strict=True, ge=1, le=MAX_INTEGER), BeforeValidator(_whole)]
 Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_printable)]
-Reals = Annotated[list[Real], Field(min_length=1), FailFast()]
-Probabilities = Annotated[list[Probability], Field(min_length=1), FailFast()]
+Reals = Annotated[list[Real], Field(min_length=1, fail_fast=True)]
+Probabilities = Annotated[list[Probability], Field(min_length=1, fail_fast=True)]
 Distribution = Annotated[Probabilities, AfterValidator(_distribution)]
 Transitions = Annotated[
-    list[Probabilities], Field(min_length=1), FailFast(), AfterValidator(_stochastic)
+    list[Probabilities], Field(min_length=1, fail_fast=True), AfterValidator(_stochastic)
 ]

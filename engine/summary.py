@@ -20,7 +20,7 @@ from engine.results import (
     RegretSeries,
 )
 from engine.schema import Floats, Ints
-from engine.tally import Tally
+from engine.tally import QUANTILE_RUNS, Tally
 
 # A mean is called heavy-tailed when the worst twentieth of runs holds a quarter of all regret.
 TAIL_RUNS = 0.05
@@ -30,6 +30,13 @@ TAIL_REGRET = 0.25
 def result_values(policies: int, runs: int, checkpoints: int, arms: int) -> int:
     """How many numbers the results of a simulated case hold."""
     return policies * (8 * checkpoints + 2 * arms + runs)
+
+
+def summary_bytes(policies: int, runs: int, checkpoints: int, arms: int) -> int:
+    """The memory that merging a simulated case takes."""
+    samples = 3 * 8 * min(runs, QUANTILE_RUNS) * checkpoints
+    # Series become Python floats, while each run's final regret stays in an array.
+    return samples + 32 * result_values(policies, 0, checkpoints, arms) + 8 * (policies + 3) * runs
 
 
 def summarise_runs(

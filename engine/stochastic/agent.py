@@ -1,0 +1,119 @@
+"""What a compiled policy knows and decides.
+
+A policy's `choose(agent, table, memory)` returns an arm. `agent` is one AGENT record, `table` has
+a column for each arm and the rows named below, and `memory` is the policy's own, of the size that
+its rule asks for. Everything but `memory` starts each run afresh.
+"""
+
+import math
+
+import numba
+import numpy as np
+
+from engine.draws import Key, bits, uniform
+from engine.jit import step
+from engine.schema import Floats
+from engine.stochastic.laws import Record
+
+AGENT = np.dtype(
+    [
+        # Fixed for the case.
+        ("arms", "i8"),
+        ("plays", "i8"),
+        ("settings", "f8", 6),  # the policy's parameters
+        ("shortcuts", "?"),  # whether it may skip arms that cannot win
+        ("streaks", "?"),  # whether the loop takes up offers of `steps`
+        ("lockstep", "?"),  # whether the table holds many runs, and only scores are wanted
+        # Kept by the loop.
+        ("key", "u8"),  # of this decision's draws
+        ("run_key", "u8"),  # of the keys of all decisions
+        ("tick", "i8"),
+        ("decisions", "i8"),
+        ("samples", "f8"),  # t, the sum of the COUNT row
+        ("changes", "i8"),  # how many arms have new samples since the last decision
+        # Set by `choose`, beside the arm that it returns.
+        ("measure", "?"),
+        ("probability", "f8"),  # of this choice; it comes back to `learn` with the sample
+        ("steps", "i8"),  # how many times in a row it would choose this arm ...
+        ("floor", "f8"),  # ... if the arm's mean does not fall below this
+        # Kept by the policy.
+        ("state", "f8", 2),
+        ("until", "i8"),  # when its shortcut must look at every arm again
+        ("span", "i8"),  # how long that look stays good
+        ("threshold", "f8"),  # what the shortcut assumes until then
+        ("effort", "i8"),  # how many arms it had to look at in between
+    ],
+    align=True,
+)
+
+# The loop keeps the first rows. Sums are of signals: samples on the policy's scale.
+COUNT, TOTAL, SQUARES, USES, MEASURES, LAST_TURN, _CHANGED, _TIED = range(8)
+# With several plays, the loop takes the other arms by the scores that `choose` leaves here.
+SCORE = 8
+# Rows from here on are the policy's own.
+OWN = 9
+ROWS = OWN + 3
+
+# A streak ends after this many steps at the latest, so that the loop can be interrupted.
+LONGEST_STREAK = 2**20
+
+_ARGUMENTS = (numba.from_dtype(AGENT), numba.float64[:, ::1], numba.float64[::1])
+CHOOSE = numba.int64(*_ARGUMENTS)
+LEARN = numba.void(*_ARGUMENTS, numba.int64, numba.float64, numba.float64)
+
+# The counters of a decision's draws. Ties take the negative ones, and arm k takes _ARM_DRAWS + k.
+COIN, PICK, _ARM_DRAWS = range(3)
+
+
+@step
+def arm_key(agent: Record, arm: int) -> Key:
+    """The key of the policy's draws for one arm in this decision."""
+    return bits(agent.key, _ARM_DRAWS + arm)
+
+
+@step
+def mean_of(table: Floats, arm: int, unsampled: float) -> float:
+    count: float = table[COUNT, arm]
+    return float(table[TOTAL, arm]) / count if count > 0 else unsampled
+
+
+@step
+def mark_changed(agent: Record, table: Floats, arm: int) -> None:
+    if agent.changes < agent.arms:
+        table[_CHANGED, agent.changes] = arm
+        agent.changes += 1
+
+
+@step
+def changed_arm(agent: Record, table: Floats, number: int) -> int:
+    """One of the `agent.changes` arms with new samples. A full list stands for every arm."""
+    return number if agent.changes == agent.arms else int(table[_CHANGED, number])
+
+
+@step
+def consider(table: Floats, best: float, ties: int, arm: int, score: float) -> tuple[float, int]:
+    """Carry the best score so far and its number of arms past one more arm."""
+    if score > best:
+        best, ties = score, 0
+    table[_TIED, ties] = arm
+    return best, ties + (score == best)
+
+
+@step
+def tie_break(key: Key, ties: int, play: int) -> int:
+    return int(uniform(key, -1 - play) * ties)
+
+
+@step
+def winner(agent: Record, table: Floats, ties: int, play: int = 0) -> int:
+    """One of the best arms that were considered, uniformly at random."""
+    return int(table[_TIED, tie_break(agent.key, ties, play) if ties > 1 else 0])
+
+
+@step
+def highest(agent: Record, table: Floats, play: int = 0) -> int:
+    """The arm with the highest score. Arms whose score is NaN are passed over."""
+    best, ties = -math.inf, 0
+    for arm in range(agent.arms):
+        best, ties = consider(table, best, ties, arm, table[SCORE, arm])
+    return winner(agent, table, ties, play)

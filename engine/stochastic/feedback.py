@@ -1,0 +1,92 @@
+"""How samples reach a policy: scaled, perhaps late, and perhaps forgotten again."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.draws import bits, uniform
+from engine.jit import step
+from engine.schema import Floats
+from engine.stochastic.agent import COUNT, SQUARES, TOTAL, mark_changed
+from engine.stochastic.laws import Record, Records
+from engine.stochastic.rule import Learn, Scale
+
+SAMPLE = np.dtype(
+    [("arm", "i8"), ("signal", "f8"), ("probability", "f8"), ("due", "i8")], align=True
+)
+# Counts this small are dropped before they turn subnormal, which is slow.
+_FORGOTTEN = 1e-100
+
+
+class Mind(NamedTuple):
+    """A policy in one run."""
+
+    agents: Records  # the agent, and a fresh one to start each run from
+    table: Floats
+    memory: Floats
+    scale: Scale
+    learns: bool
+    forgetting: float
+    window: Records  # a ring of the samples that still count; empty if all do
+    waiting: Records  # a ring of the samples on their way; empty if they arrive at once
+
+
+@step
+def signal_of(scale: Scale, sample: float, source: Record) -> float:
+    signal = (sample - scale.origin) * scale.factor
+    if scale.flips:
+        return 1.0 if uniform(bits(source.key, -1), source.drawn) < signal else 0.0
+    return min(max(signal, 0.0), 1.0) if scale.clips else signal
+
+
+@step
+def _count(agent: Record, table: Floats, arm: int, signal: float, weight: float) -> None:
+    table[COUNT, arm] += weight
+    table[TOTAL, arm] += weight * signal
+    table[SQUARES, arm] += weight * signal * signal
+    agent.samples += weight
+    mark_changed(agent, table, arm)
+
+
+@step
+def receive(
+    mind: Mind, learn: Learn, run: Record, arm: int, signal: float, probability: float
+) -> None:
+    agent, table = mind.agents[0], mind.table
+    if len(mind.window):
+        oldest = mind.window[run.received % len(mind.window)]
+        if run.received >= len(mind.window):
+            _count(agent, table, oldest.arm, oldest.signal, -1.0)
+            if table[COUNT, oldest.arm] == 0:
+                table[TOTAL, oldest.arm] = 0.0  # or rounding errors would pile up
+        oldest.arm, oldest.signal = arm, signal
+    run.received += 1
+    _count(agent, table, arm, signal, 1.0)
+    if mind.learns:
+        learn(agent, table, mind.memory, arm, signal, probability)
+
+
+@step
+def send(mind: Mind, run: Record, arm: int, signal: float, due: int) -> None:
+    sample = mind.waiting[run.sent % len(mind.waiting)]
+    sample.arm, sample.signal, sample.due = arm, signal, due
+    sample.probability = mind.agents[0].probability
+    run.sent += 1
+
+
+@step
+def receive_due(mind: Mind, learn: Learn, run: Record) -> None:
+    while run.received < run.sent:
+        sample = mind.waiting[run.received % len(mind.waiting)]
+        if sample.due > mind.agents[0].tick:
+            break
+        receive(mind, learn, run, sample.arm, sample.signal, sample.probability)
+
+
+@step
+def forget(agent: Record, table: Floats, factor: float) -> None:
+    agent.samples = agent.samples * factor if agent.samples > _FORGOTTEN else 0.0
+    for arm in range(agent.arms):
+        kept = factor if table[COUNT, arm] > _FORGOTTEN else 0.0
+        table[COUNT, arm] *= kept
+        table[TOTAL, arm] *= kept

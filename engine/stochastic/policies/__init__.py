@@ -1,0 +1,1 @@
+"""One module for each family of policies, with its parameters, formulas and compiled rules."""

@@ -1,0 +1,174 @@
+"""Choosing the highest index, by scoring every arm or by a shortcut with the same outcome.
+
+An index is a function of (agent, mean, count, scatter, level), where scatter is the sum of squared
+deviations and the level follows from the time. It must not fall as the mean, the scatter or the
+level rises, and must have no dip as the count rises. The shortcut scores each arm once at a future
+level, which bounds its index until then, and scores again only the arms that can still win.
+"""
+
+import math
+from collections.abc import Callable
+
+from engine.jit import step, subroutine
+from engine.schema import Floats
+from engine.stochastic.agent import (
+    COUNT,
+    LONGEST_STREAK,
+    SCORE,
+    SQUARES,
+    TOTAL,
+    changed_arm,
+    consider,
+    highest,
+    mean_of,
+    winner,
+)
+from engine.stochastic.laws import Record
+from engine.stochastic.policies import tournament
+
+Index = Callable[[Record, float, float, float, float], float]
+Level = Callable[[Record, float], float]
+
+# Memory for each arm: a tournament of bounds, and one of means for the policies that need it.
+MEMORY_PER_ARM = 4
+
+
+@step
+def log_samples(agent: Record, samples: float) -> float:
+    return math.log(max(samples, 1.0))
+
+
+@step
+def no_level(agent: Record, samples: float) -> float:
+    return 0.0
+
+
+@step
+def raised(value: float) -> float:
+    """A little more than any rounding error in an index."""
+    return value + 1e-10 + 1e-13 * abs(value) if math.isfinite(value) else value
+
+
+@step
+def _sums(table: Floats, arm: int) -> tuple[float, float, float]:
+    count, total = table[COUNT, arm], table[TOTAL, arm]
+    mean = total / count if count > 0 else 0.0
+    return mean, count, max(table[SQUARES, arm] - total * mean, 0.0)
+
+
+@step
+def _score(agent: Record, table: Floats, arm: int, index: Index, level: float) -> float:
+    mean, count, scatter = _sums(table, arm)
+    return index(agent, mean, count, scatter, level)
+
+
+@step
+def highest_of_all(agent: Record, table: Floats, index: Index, level: float) -> int:
+    for arm in range(table.shape[1]):
+        table[SCORE, arm] = _score(agent, table, arm, index, level)
+    return 0 if agent.lockstep else highest(agent, table)
+
+
+@step
+def is_wasteful(agent: Record) -> bool:
+    """Whether loose bounds have cost more than new ones would."""
+    return bool(agent.effort > agent.arms)
+
+
+@step
+def adapt_span(agent: Record) -> None:
+    grown = min(agent.span + agent.span // 2, LONGEST_STREAK)
+    agent.span = max(4, agent.span // 2 if is_wasteful(agent) else grown)
+    agent.effort = 0
+
+
+@step
+def keep_bounds(agent: Record, table: Floats, bounds: Floats, index: Index, renew: bool) -> None:
+    """Score at the level `agent.threshold`: all arms, or those with new samples."""
+    arms, level = agent.arms, agent.threshold
+    if renew or agent.changes == arms:
+        for arm in range(arms):
+            bounds[arms + arm] = _score(agent, table, arm, index, level)
+        tournament.rebuild(bounds, arms)
+    else:
+        for number in range(agent.changes):
+            arm = changed_arm(agent, table, number)
+            tournament.update(bounds, arms, arm, _score(agent, table, arm, index, level))
+
+
+@step
+def contest(
+    agent: Record, table: Floats, bounds: Floats, index: Index, level: float
+) -> tuple[int, float, float]:
+    """The winner, its index, and a bound on all other indices that it beats if it stands alone."""
+    leader, rival = tournament.top_two(bounds, agent.arms)
+    score, rival = _score(agent, table, leader, index, level), raised(rival)
+    if score > rival:
+        return leader, score, rival
+    best, ties, scored = -math.inf, 0, 0
+    cutoff = -raised(-score)
+    for arm in range(agent.arms):
+        if bounds[agent.arms + arm] >= cutoff:
+            is_twin = _is_twin(table, arm, leader)
+            own = score if is_twin else _score(agent, table, arm, index, level)
+            best, ties = consider(table, best, ties, arm, own)
+            scored += not is_twin and own != best
+    agent.effort += scored + 1 * (best > score)
+    return winner(agent, table, ties), best, math.inf
+
+
+@step
+def _is_twin(table: Floats, arm: int, other: int) -> bool:
+    return bool(
+        (table[COUNT, arm] == table[COUNT, other])
+        & (table[TOTAL, arm] == table[TOTAL, other])
+        & (table[SQUARES, arm] == table[SQUARES, other])
+    )
+
+
+@step
+def highest_index(
+    agent: Record, table: Floats, memory: Floats, index: Index, level_at: Level
+) -> int:
+    level = level_at(agent, agent.samples)
+    if not agent.shortcuts:
+        return highest_of_all(agent, table, index, level)
+    renew = agent.samples >= agent.until or is_wasteful(agent)
+    if renew:
+        adapt_span(agent)
+        agent.until = int(agent.samples) + agent.span
+        agent.threshold = level_at(agent, float(agent.until))
+    keep_bounds(agent, table, memory, index, renew)
+    arm, score, rival = contest(agent, table, memory, index, level)
+    if agent.streaks and score > rival:
+        _offer_streak(agent, table, arm, index, level, score, rival)
+    return arm
+
+
+@step
+def _offer_streak(
+    agent: Record, table: Floats, arm: int, index: Index, level: float, score: float, rival: float
+) -> None:
+    """Spend part of the lead on a lower mean and part on a higher count, and check that it holds."""
+    mean, count, scatter = _sums(table, arm)
+    lead = min(score - rival, 1e100)
+    # A bonus shrinks like 1/√count.
+    steps = min(agent.until - agent.samples, count, 0.6 * count * lead / abs(score - mean))
+    floor = mean - 0.6 * lead
+    if (
+        steps >= 3
+        and index(agent, floor, count + steps, scatter, level) > rival
+        and index(agent, floor, count, scatter, level) > rival
+    ):
+        agent.steps, agent.floor = int(steps), floor
+
+
+@subroutine
+def ranked_means(agent: Record, table: Floats, memory: Floats) -> tuple[int, float, float]:
+    """An arm with the highest mean, that mean, and the highest of the others."""
+    means = memory[2 * agent.arms :]
+    for number in range(agent.changes):
+        arm = changed_arm(agent, table, number)
+        tournament.update(means, agent.arms, arm, mean_of(table, arm, -math.inf))
+    leader, runner_up = tournament.top_two(means, agent.arms)
+    return leader, means[1], runner_up

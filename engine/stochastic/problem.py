@@ -1,0 +1,66 @@
+"""A stochastic problem, as users write it."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from engine.faults import SpecError
+from engine.schema import Count, Entry, Model, Natural, NonNegative, Real
+from engine.stochastic.arms import Arms, TraceArm
+
+
+class Change(Model):
+    at: Count
+    """How many ticks pass before the change."""
+    arms: Arms
+    """The arms from then on, as many as before."""
+
+
+class StochasticProblem(Entry):
+    """Arms with unknown rewards. A policy uses an arm for its gain, or measures it for less time."""
+
+    formula = "regret per tick: (μ* − μ_k)/N while using arm k, and μ*/N while measuring"
+    type: Literal["stochastic"] = "stochastic"
+    arms: Arms
+    """The arms. A bare number is a Bernoulli arm."""
+    use_duration: Count = 1
+    """N, the ticks that a use takes. A measure takes one, so 1 is the classical bandit."""
+    plays: Count = 1
+    """How many arms are used at once."""
+    switching_cost: NonNegative = 0.0
+    """The cost of each arm that enters the used set. The first set is free."""
+    delay: Natural = 0
+    """Ticks from the end of an action until its sample reaches the policy."""
+    batch: Count = 1
+    """Samples reach the policy only at multiples of this many ticks."""
+    changes: list[Change] = []
+    """New arms from given ticks on, in time order."""
+    reward_range: Annotated[list[Real], Field(min_length=2, max_length=2)] | None = None
+    """[low, high], for policies that need bounds. By default [0, 1] or the arms' support."""
+    objective: Literal["maximize", "minimize"] = "maximize"
+    """Whether samples are gains, or costs such as latency."""
+
+    @property
+    def arm_count(self) -> int:
+        return sum(arm.copies for arm in self.arms)
+
+    def dataset_ids(self) -> set[str]:
+        phases = (self.arms, *(change.arms for change in self.changes))
+        return {arm.dataset for arms in phases for arm in arms if isinstance(arm, TraceArm)}
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        count, previous = self.arm_count, 0
+        if self.plays > count:
+            raise SpecError.at("plays", detail=f"There are only {count} arms. Ask for fewer plays")
+        if self.reward_range and self.reward_range[0] >= self.reward_range[1]:
+            raise SpecError.at("reward_range", detail="Give [low, high], with low below high")
+        for number, change in enumerate(self.changes):
+            if change.at <= previous:
+                detail = f"List changes in time order: this one must come after tick {previous}"
+                raise SpecError.at("changes", number, "at", detail=detail)
+            if sum(arm.copies for arm in change.arms) != count:
+                detail = f"A change replaces every arm. Give {count}, copies included"
+                raise SpecError.at("changes", number, "arms", detail=detail)
+            previous = change.at
+        return self

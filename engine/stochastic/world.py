@@ -1,0 +1,193 @@
+"""A problem made ready to run: the laws of its arms, and the facts that policies may know."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.dataset import LoadDataset
+from engine.faults import Path, SpecError
+from engine.limits import Limits
+from engine.schema import MAX_MAGNITUDE, Floats, normalised, suggest
+from engine.stochastic.arms import BaseArm, ChainArm, DiscreteArm, ParametricArm, Span, TraceArm
+from engine.stochastic.chains import stationary_distribution
+from engine.stochastic.laws import LAW, TRACE, Records, draw_parameter
+from engine.stochastic.problem import StochasticProblem
+
+
+class _Facts(NamedTuple):
+    law: tuple[float, ...]  # kind, first, second, start and size
+    means: Span  # the two differ if parameters are drawn
+    support: Span
+    sd: float
+
+
+class _DrawnArm(NamedTuple):
+    phase: int
+    first_copy: int
+    arm: ParametricArm
+    priors: list[Records | None]
+
+
+class World:
+    """A phase is the time between two changes."""
+
+    def __init__(
+        self, problem: StochasticProblem, horizon: int, load_dataset: LoadDataset, limits: Limits
+    ) -> None:
+        self.problem, self.horizon, self.arms = problem, horizon, problem.arm_count
+        self.sign = 1 if problem.objective == "maximize" else -1
+        self._load_dataset, self._limits = load_dataset, limits
+        self._tables: list[Floats] = [np.zeros(1)]
+        self._table_size = 1
+        self._columns: dict[tuple[str, str], _Facts] = {}
+        self._drawn: list[_DrawnArm] = []
+
+        phases: list[tuple[Path, int, list[BaseArm]]] = [(("problem",), 0, problem.arms)]
+        for number, change in enumerate(problem.changes):
+            phases.append((("problem", "changes", number), change.at, change.arms))
+        # A sweep of the horizon may end before some changes.
+        phases = [phase for phase in phases if phase[1] < horizon]
+        limits.check("arms", self.arms, "problem", "arms")
+        limits.check("memory_bytes", 4 * LAW.itemsize * self.arms * len(phases), "problem")
+        self.phase_ends = np.array([*(since for _, since, _ in phases[1:]), horizon])
+        self.laws = np.zeros((len(phases), self.arms), LAW)
+        facts = [self._add_phase(number, *phase) for number, phase in enumerate(phases)]
+        self._share_trace_starts()
+        self.data = np.concatenate(self._tables)
+
+        every = [arm for phase in facts for arm in phase]
+        self.kinds = {int(arm.law[0]) for arm in every}
+        self.support = min(arm.support[0] for arm in every), max(arm.support[1] for arm in every)
+        self.largest_sd = max(arm.sd for arm in every)
+        self.best_mean_is_positive = all(any(arm.means[0] > 0 for arm in arms) for arms in facts)
+        self.is_drawn = bool(self._drawn)
+        self.bounds = self._bounds(every)
+        self._rank(self.laws)
+
+    def laws_of_runs(self, seed: int, first_run: int, runs: int) -> Records:
+        """Laws as [run, phase, arm], with one row for all runs unless parameters are drawn."""
+        if not self._drawn:
+            return self.laws[np.newaxis]
+        laws = np.repeat(self.laws[np.newaxis], runs, axis=0)
+        for phase, first, arm, priors in self._drawn:
+            copies = laws[:, phase, first : first + arm.copies]
+            fields = ("first", "second")[: len(priors)]
+            for number, prior in enumerate(priors):
+                if prior is not None:
+                    values, slot = np.empty(copies.shape), 2 * (phase * self.arms + first) + number
+                    draw_parameter(prior, self.data, seed, first_run, slot, values)
+                    low, high = list(arm.domains.values())[number]
+                    copies[fields[number]] = values.clip(low, high)
+            copies["mean"] = arm.expected(*(copies[field] for field in fields))
+        self._rank(laws)
+        return laws
+
+    def _rank(self, laws: Records) -> None:
+        worth = self.sign * laws["mean"]
+        best = np.sort(worth)[..., -self.problem.plays :]
+        # Differences come first, so that large means cancel before they are rounded.
+        cutoff = best[..., :1]
+        laws["gap"] = (best - cutoff).mean(axis=-1, keepdims=True) + (cutoff - worth)
+        laws["best"] = worth >= cutoff
+
+    def _add_phase(self, phase: int, path: Path, since: int, arms: list[BaseArm]) -> list[_Facts]:
+        facts, first = [], 0
+        for number, arm in enumerate(arms):
+            facts.append(self._facts(arm, (*path, "arms", number)))
+            if isinstance(arm, ParametricArm) and arm.is_drawn:
+                priors = [self._prior(parameter) for parameter in arm.parameters]
+                self._drawn.append(_DrawnArm(phase, first, arm, priors))
+            first += arm.copies
+        laws = np.array([(*arm.law, since, arm.means[0], 0, 0) for arm in facts], LAW)
+        self.laws[phase] = laws.repeat([arm.copies for arm in arms])
+        return facts
+
+    def _prior(self, parameter: float | ParametricArm) -> Records | None:
+        if isinstance(parameter, ParametricArm):
+            return np.array([(*self._parametric(parameter).law, 0, 0, 0, 0)], LAW)
+        return None
+
+    def _facts(self, arm: BaseArm, path: Path) -> _Facts:
+        if isinstance(arm, ChainArm):
+            return self._chain(arm, path)
+        if isinstance(arm, TraceArm):
+            return self._trace(arm, path)
+        assert isinstance(arm, ParametricArm)
+        return self._parametric(arm)
+
+    def _parametric(self, arm: ParametricArm) -> _Facts:
+        numbers = [value if isinstance(value, float) else 0 for value in arm.parameters]
+        place = (0, 0)
+        if isinstance(arm, DiscreteArm):
+            place = self._store(np.array(arm.values), normalised(arm.probabilities))
+        law = (arm.kind, *(*numbers, 0, 0)[:2], *place)
+        return _Facts(law, arm.mean_span(), arm.support(), arm.largest_deviation())
+
+    def _chain(self, arm: ChainArm, path: Path) -> _Facts:
+        self._limits.check("states", len(arm.rewards), *path, "transitions")
+        rewards, transitions = np.array(arm.rewards), normalised(arm.transitions)
+        try:
+            shares = stationary_distribution(transitions)
+        except ValueError as error:
+            raise SpecError.at(*path, "transitions", detail=str(error)) from None
+        law = (arm.kind, 0, 0, *self._store(rewards, shares, transitions))
+        return _table_facts(law, rewards, shares)
+
+    def _trace(self, arm: TraceArm, path: Path) -> _Facts:
+        dataset = self._load_dataset(arm.dataset)
+        if dataset is None:
+            detail = f"There is no dataset `{arm.dataset}`. Upload it, and give the id in the reply"
+            raise SpecError.at(*path, "dataset", detail=detail)
+        if arm.column not in dataset.columns:
+            detail = f"There is no column `{arm.column}`. {suggest(arm.column, dataset.columns)}"
+            raise SpecError.at(*path, "column", detail=detail)
+        rows = len(dataset.values)
+        if arm.block and arm.block > rows:
+            raise SpecError.at(*path, "block", detail=f"Keep blocks within the {rows:,} rows")
+        starts = rows if arm.wrap or arm.block else rows - self.horizon + 1
+        if starts < 1:
+            detail = (
+                f"The trace has {rows:,} rows, too few for a horizon of {self.horizon:,}. "
+                "Shorten the horizon, set `wrap` to true, or resample with `block`"
+            )
+            raise SpecError.at(*path, detail=detail)
+        if (arm.dataset, arm.column) not in self._columns:
+            column = dataset.values[:, dataset.columns.index(arm.column)]
+            self._columns[arm.dataset, arm.column] = _table_facts(self._store(column), column, None)
+        facts = self._columns[arm.dataset, arm.column]
+        return facts._replace(law=(arm.kind, starts, arm.block or 0, *facts.law))
+
+    def _share_trace_starts(self) -> None:
+        """Columns that are equally long start from the same row, even if only some may wrap."""
+        if self._columns:
+            in_order = (self.laws["kind"] == TRACE) & (self.laws["second"] == 0)
+            for rows in np.unique(self.laws["size"][in_order]):
+                together = in_order & (self.laws["size"] == rows)
+                self.laws["first"][together] = self.laws["first"][together].min()
+
+    def _store(self, values: Floats, *distributions: Floats) -> tuple[int, int]:
+        start = self._table_size
+        for table in (values, *(rows.cumsum(axis=-1).ravel() for rows in distributions)):
+            self._tables.append(table)
+            self._table_size += len(table)
+        return start, len(values)
+
+    def _bounds(self, arms: list[_Facts]) -> Span | None:
+        if self.problem.reward_range:
+            low, high = self.problem.reward_range
+            for least, most in (arm.means for arm in arms):
+                if most < low or least > high:
+                    detail = f"An arm's mean, {least:g}, lies outside this range. Widen it"
+                    raise SpecError.at("problem", "reward_range", detail=detail)
+            return low, high
+        low, high = self.support
+        if low >= 0 and high <= 1:
+            return 0.0, 1.0
+        return (low, high) if max(-low, high) < MAX_MAGNITUDE else None
+
+
+def _table_facts(law: tuple[float, ...], values: Floats, shares: Floats | None) -> _Facts:
+    mean = float(np.average(values, weights=shares))
+    sd = math.sqrt(np.average((values - mean) ** 2, weights=shares))
+    return _Facts(law, (mean, mean), (float(values.min()), float(values.max())), sd)
