@@ -1,0 +1,48 @@
+"""The HTTP application."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from service.access import LocalCallersOnly, key_check
+from service.dependencies import Parts
+from service.openapi import complete_document
+from service.problems import answer_with_problems, documented
+from service.routes import catalog, datasets, experiments, operation, results, runs
+
+DESCRIPTION = (
+    "Multi-armed bandit experiments. POST a spec, poll its status or send `Prefer: wait=N`, and "
+    "fetch the results. Errors are RFC 9457 problem details."
+)
+
+
+def create_app(parts: Parts) -> FastAPI:
+    app = FastAPI(
+        title="manyarms",
+        description=DESCRIPTION,
+        version=version("manyarms"),
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.parts = parts
+    keys = parts.settings.api_keys
+    if not keys:
+        app.add_middleware(LocalCallersOnly)
+    for router in (
+        experiments.router,
+        results.router,
+        runs.router,
+        datasets.router,
+        catalog.router,
+        operation.metrics_router,
+    ):
+        app.include_router(
+            router,
+            dependencies=[key_check(keys)] if keys else [],
+            responses=documented(401 if keys else 403, 503),
+        )
+    app.include_router(operation.health_router)
+    answer_with_problems(app)
+    complete_document(app)
+    return app

@@ -1,0 +1,151 @@
+"""What the API answers with, beside the engine's own results."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any, Self
+
+from pydantic import Field
+
+from engine.experiment import Estimate
+from engine.results import CaseResult, Note, Result
+from worker.store.datasets import DatasetRecord
+from worker.store.experiments import Record
+from worker.store.tables import ACTIVE, Status
+
+# It was validated when it came in. The OpenAPI document gives it the type `Spec`.
+SpecDocument = Annotated[dict[str, Any], Field(title="Spec")]
+
+NO_WORKER = "No worker is alive. The experiment will go on when one starts: `manyarms worker`"
+
+
+def _time(seconds: float) -> datetime:
+    return datetime.fromtimestamp(round(seconds, 3), UTC)
+
+
+class Links(Result):
+    self: str
+    spec: str
+    results: str
+    results_csv: str
+    cancel: str
+
+
+class ExperimentStatus(Result):
+    id: str
+    name: str | None
+    status: Status
+    progress: float
+    """From 0 to 1."""
+    eta_seconds: float | None
+    """The time left at the pace so far. Null unless it is running and has made progress."""
+    message: str | None
+    """Why it is not moving, if that is known."""
+    error: str | None
+    """Why it failed."""
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+    links: Links
+
+    @classmethod
+    def of(cls, record: Record) -> Self:
+        share = (record.done_seconds + record.leased_seconds) / (record.total_seconds or 1)
+        progress = 1 if record.status == Status.SUCCEEDED else min(share, 0.99)
+        stalled = record.status in ACTIVE and not record.live_slots
+        eta = None
+        if record.status == Status.RUNNING and record.started_at and progress and not stalled:
+            eta = round((record.now - record.started_at) * (1 - progress) / progress, 1)
+        path = f"/v1/experiments/{record.id}"
+        return cls(
+            id=record.id,
+            name=record.name,
+            status=record.status,
+            progress=round(progress, 4),
+            eta_seconds=eta,
+            message=NO_WORKER if stalled else None,
+            error=record.error,
+            created_at=_time(record.created_at),
+            started_at=_time(record.started_at) if record.started_at else None,
+            finished_at=_time(record.finished_at) if record.finished_at else None,
+            links=Links(
+                self=path,
+                spec=f"{path}/spec",
+                results=f"{path}/results",
+                results_csv=f"{path}/results.csv",
+                cancel=f"{path}/cancel",
+            ),
+        )
+
+
+class ExperimentList(Result):
+    items: list[ExperimentStatus]
+    next_page_token: str | None
+    """Give it as `page_token` for the next page. Null on the last."""
+
+
+class ExperimentResults(Result):
+    id: str
+    spec: SpecDocument
+    engine_version: str
+    cases: list[CaseResult]
+
+
+class FinalRegrets(Result):
+    """A page of one policy's runs."""
+
+    label: str
+    runs: int
+    """How many there are in all."""
+    offset: int
+    final_regret: list[float]
+    next_offset: int | None
+    """Where the next page starts. Null on the last."""
+
+
+class Validation(Result):
+    spec: SpecDocument
+    estimate: Estimate
+
+
+class PresetSummary(Result):
+    name: str
+    description: str
+
+
+class PresetList(Result):
+    items: list[PresetSummary]
+
+
+class DatasetSummary(Result):
+    id: str
+    """What a `trace` arm gives as its `dataset`."""
+    name: str | None
+    columns: list[str]
+    rows: int
+    means: list[float]
+    """Of each column, to check that the file was read as it was meant."""
+    notes: list[Note]
+    """What was left out of the file, and why."""
+    created_at: datetime
+
+    @classmethod
+    def of(cls, record: DatasetRecord) -> Self:
+        created_at = _time(record.created_at)
+        return cls(id=record.id, name=record.name, created_at=created_at, **record.summary)
+
+
+class DatasetList(Result):
+    items: list[DatasetSummary]
+    next_page_token: str | None
+    """Give it as `page_token` for the next page. Null on the last."""
+
+
+class Health(Result):
+    status: str = "ok"
+
+
+class Readiness(Result):
+    """The database answers, so experiments are accepted."""
+
+    status: str = "ready"
+    worker_slots: int
+    """How many chunks the live workers can run at once."""

@@ -1,0 +1,57 @@
+"""Results as replies of any size, in bounded memory."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from fastapi import Request, Response
+from fastapi.responses import StreamingResponse
+
+from worker.store.experiments import Record
+
+BLOCK_BYTES = 2**20
+# Where the list separator is a semicolon, a spreadsheet starts a new cell after each one.
+_FORMULA_START = re.compile(r'(^|[;\t\r\n])(?=[\s"]*[-+=@－＋＝＠])')
+
+
+def cell(value: object) -> object:
+    """A user's value for a CSV file. Text that a spreadsheet would evaluate gets an apostrophe."""
+    if isinstance(value, bool | list | dict):
+        value = json.dumps(value, ensure_ascii=False)
+    return _FORMULA_START.sub(r"\1'", value) if isinstance(value, str) else value
+
+
+def csv_lines(rows: Iterable[Sequence[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode()
+
+
+def _blocks(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    block = bytearray()
+    for piece in pieces:
+        block += piece
+        if len(block) >= BLOCK_BYTES:
+            yield bytes(block)
+            block.clear()
+    yield bytes(block)
+
+
+def download(request: Request, record: Record, name: str, pieces: Iterator[bytes]) -> Response:
+    """Send a JSON or CSV file about a finished experiment, which never changes."""
+    headers = {"ETag": f'"{record.id}-{name}"', "Cache-Control": "private, no-cache"}
+    if headers["ETag"] in request.headers.get("if-none-match", ""):
+        return Response(status_code=304, headers=headers)
+    media_type = "application/json"
+    if name.endswith(".csv"):
+        media_type = "text/csv"
+        headers["Content-Disposition"] = f'attachment; filename="{record.id[:8]}-{name}"'
+    blocks = _blocks(pieces)
+    # Read ahead, so that most replies have a length and most errors a status.
+    first = list(islice(blocks, 2))
+    if len(first) == 1:
+        return Response(first[0], headers=headers, media_type=media_type)
+    return StreamingResponse(chain(first, blocks), headers=headers, media_type=media_type)

@@ -1,0 +1,62 @@
+"""An experiment's results, as JSON and as CSV."""
+
+from collections.abc import Iterator
+from itertools import repeat
+
+from fastapi import APIRouter, Request, Response
+from pydantic_core import to_json
+
+from engine.results import CaseResult
+from service.bodies import ExperimentResults
+from service.dependencies import Service, Succeeded, stored_spec
+from service.downloads import cell, csv_lines, download
+from service.openapi import GIVES_CSV, NOT_MODIFIED
+from service.problems import documented
+from worker.store.results import read_cases, series_in
+from worker.store.tables import SERIES
+
+router = APIRouter(
+    prefix="/v1/experiments/{id}",
+    tags=["results"],
+    responses=NOT_MODIFIED | documented(404, 409, 422),
+)
+
+
+@router.get("/results", response_model=ExperimentResults)
+def get_results(request: Request, service: Service, record: Succeeded) -> Response:
+    def pieces() -> Iterator[bytes]:
+        head = to_json({"id": record.id, "engine_version": record.engine_version})
+        yield b'%s,"spec":%s,"cases":[' % (head[:-1], stored_spec(service, record).encode())
+        for number, case in enumerate(read_cases(service.database, record.id)):
+            yield (b"," if number else b"") + to_json(case)
+        yield b"]}"
+
+    return download(request, record, "results.json", pieces())
+
+
+@router.get("/results.csv", response_class=Response, responses=GIVES_CSV)
+def get_results_csv(request: Request, service: Service, record: Succeeded) -> Response:
+    """One row for each case, policy and checkpoint; in solve mode, for each case and policy."""
+
+    def pieces() -> Iterator[bytes]:
+        for number, case in enumerate(read_cases(service.database, record.id)):
+            if number == 0:
+                keys = ["case", *map(cell, case.parameters), "policy", "t"]
+                yield csv_lines([[*keys, *SERIES, "asymptotic_bound", "value", "gap"]])
+            yield csv_lines(_rows(number, case))
+
+    return download(request, record, "results.csv", pieces())
+
+
+def _rows(number: int, case: CaseResult) -> Iterator[tuple[object, ...]]:
+    empty = repeat(None)
+    for policy in case.policies:
+        series = {name: holder[field] for name, holder, field in series_in(policy.model_dump())}
+        yield from zip(
+            *map(repeat, (number, *map(cell, case.parameters.values()), cell(policy.label))),
+            case.t or repeat(None, 1),
+            *(series.get(name, empty) for name in SERIES),
+            case.asymptotic_bound or empty,
+            *map(repeat, (policy.value, policy.gap)),
+            strict=False,
+        )

@@ -1,0 +1,95 @@
+"""Throwaway Redis and PostgreSQL servers on free loopback ports."""
+
+import os
+import secrets
+import shutil
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import psycopg
+import redis
+
+from tests.support.processes import Process, find_program, free_port
+
+
+class Redis:
+    def __init__(self, directory: Path) -> None:
+        port, password = free_port(), secrets.token_hex()
+        self.url = f"redis://:{password}@127.0.0.1:{port}/0"
+        options = ["--bind", "127.0.0.1", "--port", str(port), "--requirepass", password]
+        command = [find_program("redis-server"), *options, "--save", ""]
+        self.process = Process(command, directory / "redis.log", os.environ, cwd=directory)
+        self.process.wait_until(self._answers)
+
+    def _answers(self) -> bool:
+        try:
+            return bool(self._call("PING"))
+        except redis.ConnectionError:
+            return False
+
+    def _call(self, command: str) -> Any:
+        with redis.Redis.from_url(self.url) as client:
+            return client.execute_command(command)  # type: ignore[no-untyped-call]
+
+    def start(self) -> None:
+        self.process.start()
+        self.process.wait_until(self._answers)
+
+    def flush(self) -> None:
+        self._call("FLUSHALL")
+
+    def close(self) -> None:
+        self.process.kill()
+
+
+class Postgres:
+    def __init__(self) -> None:
+        debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+        initdb, postgres = find_program("initdb", *debian), find_program("postgres", *debian)
+        self._directory = Path(tempfile.mkdtemp(prefix="manyarms-postgres-"))
+        options: dict[str, Any] = {"cwd": self._directory}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
+            options["user"] = "nobody"
+            shutil.chown(self._directory, "nobody")
+        port, password = free_port(), secrets.token_hex()
+        self._server_url = f"postgresql://manyarms:{password}@127.0.0.1:{port}"
+        (self._directory / "password").write_text(password)
+        setup = "--pwfile=password --username=manyarms --auth=password --encoding=UTF8 --locale=C"
+        subprocess.run(
+            [initdb, "--no-sync", *setup.split(), "data"],
+            check=True,
+            capture_output=True,
+            **options,
+        )
+        command = [postgres, "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", ""]
+        self.process = Process(command, self._directory / "log", os.environ, **options)
+        self.process.wait_until(self._answers)
+
+    def _answers(self) -> bool:
+        try:
+            psycopg.connect(f"{self._server_url}/postgres").close()
+        except psycopg.OperationalError:
+            return False
+        return True
+
+    def new_database(self) -> str:
+        """The URL of an empty database."""
+        name = f"test_{secrets.token_hex(4)}"
+        with psycopg.connect(f"{self._server_url}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return f"{self._server_url}/{name}"
+
+    def crash(self) -> None:
+        """Stop with no checkpoint, so that the next start has to recover."""
+        self.process.stop(signal.SIGQUIT)
+
+    def start(self) -> None:
+        self.process.start()
+        self.process.wait_until(self._answers)
+
+    def close(self) -> None:
+        self.crash()
+        shutil.rmtree(self._directory)

@@ -1,0 +1,133 @@
+"""Celery, whose only message is "there may be work". SQL says what the work is."""
+
+import logging
+import os
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from celery import Celery
+from celery.app.trace import setup_worker_optimizations
+from kombu.transport import memory
+
+from engine.version import ENGINE_VERSION
+
+TASK = "manyarms.work"
+# Workers of another version would swallow the messages and find nothing that they may run.
+QUEUE = f"manyarms.{ENGINE_VERSION}"
+
+log = logging.getLogger(__name__)
+
+
+class _BlockingChannel(memory.Channel):
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
+        return self._queue_for(queue).get(timeout=0.5)  # type: ignore[no-untyped-call]
+
+
+class MemoryTransport(memory.Transport):
+    """Blocks where kombu's own sleeps and polls, so it wakes sooner and idles for free."""
+
+    Channel = _BlockingChannel
+    polling_interval = 0.001
+
+
+_IN_MEMORY = {
+    "broker_url": "memory://localhost",
+    "broker_transport": f"{__name__}:MemoryTransport",
+    "worker_prefetch_multiplier": 4,
+}
+_ON_REDIS = {
+    "broker_transport_options": {
+        # With it, a busy worker often stops consuming after Redis has crashed.
+        "ack_emulation": False,
+        # Without these, a frozen Redis blocks a publisher for good.
+        "socket_timeout": 2,
+        "socket_connect_timeout": 1,
+        "max_retries": 0,
+    },
+    "broker_connection_max_retries": None,
+    "broker_connection_retry_on_startup": True,
+    "broker_channel_error_retry": True,
+    "worker_prefetch_multiplier": 1,
+    # A busy worker leaves messages to idle ones.
+    "worker_disable_prefetch": True,
+    "worker_lost_wait": 0.1,
+}
+
+
+def celery_app(broker_url: str | None) -> Celery:
+    """An app on Redis, or else in memory."""
+    # Celery lets these override its configuration, and they would be meant for another program.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
+    app = Celery("manyarms", broker=broker_url, set_as_current=False)
+    app.conf.update(
+        _ON_REDIS if broker_url else _IN_MEMORY,
+        task_default_queue=QUEUE,
+        task_ignore_result=True,
+        task_publish_retry=False,
+        worker_enable_remote_control=False,
+    )
+    return app
+
+
+def celery_worker(app: Celery, task: Callable[[], None], pool: str, slots: int) -> Any:
+    """A worker that calls `task` for each message, once it is started."""
+    app.task(name=TASK, shared=False, lazy=False)(task)
+    setup_worker_optimizations(app)
+    return app.WorkController(
+        pool_cls=pool,
+        concurrency=slots,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
+
+
+class Waker:
+    """Publishes from a thread of its own, so that nobody waits for a broker that is down.
+
+    A lost message is no error: the sweepers ask again for as long as chunks are pending.
+    """
+
+    def __init__(self, app: Celery) -> None:
+        self._app = app
+        self._wanted = 0
+        self._closed = False
+        self._changed = threading.Condition()
+        self._was_reachable = True
+        threading.Thread(target=self._serve, name="waker", daemon=True).start()
+
+    def wake(self, slots: int) -> None:
+        """See to it that at least so many messages are on their way."""
+        with self._changed:
+            self._wanted = max(self._wanted, slots)
+            self._changed.notify()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+
+    def _serve(self) -> None:
+        while not self._closed:
+            try:
+                with self._app.connection_for_write() as connection:
+                    while wanted := self._next_request():
+                        self._top_up(connection, wanted)
+                        self._was_reachable = True
+            except Exception as error:
+                if self._was_reachable:
+                    log.warning("The broker is unreachable: %s", error)
+                self._was_reachable = False
+
+    def _next_request(self) -> int:
+        with self._changed:
+            self._changed.wait_for(lambda: self._wanted or self._closed)
+            wanted, self._wanted = self._wanted, 0
+        return 0 if self._closed else wanted
+
+    def _top_up(self, connection: Any, wanted: int) -> None:
+        channel = connection.default_channel
+        for _ in range(wanted - channel.queue_declare(QUEUE).message_count):
+            self._app.send_task(TASK, connection=connection, ignore_result=True)

@@ -1,0 +1,109 @@
+"""The MANYARMS_* environment variables."""
+
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from platformdirs import user_data_path
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    field_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from engine.limits import Limits
+
+
+class StartupError(Exception):
+    """A refusal to start. Its text is the whole message for the user."""
+
+
+class ServiceLimits(Limits):
+    model_config = ConfigDict(extra="forbid")
+
+    body_bytes: PositiveInt = Field(default=128 * 2**20, description="bytes in a request's body")
+    queued: PositiveInt = Field(default=10_000, description="queued and running experiments")
+    replay_seconds: PositiveFloat = Field(default=10, description="CPU seconds for one replay")
+
+
+def _default_database() -> SecretStr:
+    directory = user_data_path("manyarms")
+    try:
+        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise StartupError(f"{error}. Set MANYARMS_DATABASE_URL to use another place") from None
+    return SecretStr(f"sqlite:///{directory / 'manyarms.db'}")
+
+
+def _check_server_url(url: str, *schemes: str) -> None:
+    """Refuse a URL that would be cut inside its password, since errors quote the pieces."""
+    advice = "Check the port, and percent-encode any @ / ? # [ ] in the password"
+    try:
+        parts = urlsplit(url)
+        _ = parts.port
+    except ValueError:
+        raise ValueError(advice) from None
+    if parts.scheme not in schemes:
+        raise ValueError(f"Start it with {schemes[0]}://")
+    if url.count("@") > ("@" in parts.netloc):
+        raise ValueError(advice)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="MANYARMS_",
+        env_nested_delimiter="_",
+        env_nested_max_split=1,
+        env_ignore_empty=True,
+    )
+
+    database_url: SecretStr = Field(default_factory=_default_database)
+    broker_url: SecretStr | None = None
+    api_keys: Annotated[list[SecretStr], NoDecode] = []
+    lease_seconds: float = Field(default=8, ge=1, le=3600)
+    """How long a worker may be silent before its chunks go to others."""
+    log_level: Annotated[
+        Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(str.upper)
+    ] = "INFO"
+    max: ServiceLimits = ServiceLimits()
+
+    @field_validator("database_url")
+    @classmethod
+    def _check_database(cls, secret: SecretStr) -> SecretStr:
+        url = secret.get_secret_value()
+        if not url.startswith("sqlite"):
+            _check_server_url(url, "postgresql", "postgres", "postgresql+psycopg")
+        elif not url.startswith("sqlite:///") or url.removeprefix("sqlite:///") in ("", ":memory:"):
+            raise ValueError("Name a file, as in sqlite:///manyarms.db")
+        return secret
+
+    @field_validator("broker_url")
+    @classmethod
+    def _check_broker(cls, secret: SecretStr | None) -> SecretStr | None:
+        if secret:
+            _check_server_url(secret.get_secret_value(), "redis", "rediss")
+        return secret
+
+    @field_validator("api_keys", mode="before")
+    @classmethod
+    def _split_keys(cls, keys: object) -> object:
+        if isinstance(keys, str) and not (keys := keys.replace(",", " ").split()):
+            raise ValueError("Give at least one key, or unset it")
+        return keys
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        lines = (
+            f"MANYARMS_{'_'.join(map(str, line['loc'])).upper()}: "
+            + line["msg"].removeprefix("Value error, ")
+            for line in error.errors()
+        )
+        raise StartupError("\n".join(lines)) from None

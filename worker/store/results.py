@@ -1,0 +1,185 @@
+"""Results as rows: series by checkpoint, final regrets in packed pages, and the rest as JSON."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+import sqlalchemy as sa
+from pydantic_core import to_json
+
+from engine.case import Outcome
+from engine.results import CaseResult
+from engine.schema import Floats
+from worker.store.database import Database, Row, insert_rows
+from worker.store.tables import SERIES, cases, final_regrets, policies, series
+
+PAGE_RUNS = 8192
+# About a tenth of a second of inserting, for which other writers may have to wait.
+BATCH_ROWS = 20_000
+# A page of final regrets takes about as long to insert as this many rows of a series.
+PAGE_ROWS = 100
+
+Rows = list[tuple[Any, ...]]
+
+
+class ResultsGoneError(Exception):
+    """The experiment was deleted while its results were being read."""
+
+
+class Batch:
+    def __init__(self) -> None:
+        self.rows: defaultdict[sa.Table, Rows] = defaultdict(list)
+        self.is_last = False
+
+    def is_full(self) -> bool:
+        pages = len(self.rows[final_regrets])
+        return sum(map(len, self.rows.values())) + PAGE_ROWS * pages >= BATCH_ROWS
+
+    def insert(self, connection: sa.Connection) -> None:
+        for table, rows in self.rows.items():
+            if rows:
+                insert_rows(connection, table, rows)
+
+
+def batches(experiment_id: str, outcomes: Iterable[Outcome]) -> Iterator[Batch]:
+    batch = Batch()
+    for number, outcome in enumerate(outcomes):
+        for table, rows in _case_rows((experiment_id, number), outcome):
+            batch.rows[table] += rows
+            if batch.is_full():
+                yield batch
+                batch = Batch()
+    batch.is_last = True
+    yield batch
+
+
+def _case_rows(case_key: tuple[str, int], outcome: Outcome) -> Iterator[tuple[sa.Table, Rows]]:
+    case = outcome.result
+    summary = case.model_dump_json(exclude={"parameters", "policies"})
+    yield cases, [(*case_key, to_json(case.parameters).decode(), summary)]
+    for number, result in enumerate(case.policies):
+        finals = outcome.final_regrets[number] if outcome.final_regrets else np.empty(0)
+        key = (*case_key, number)
+        policy = result.model_dump()
+        columns: dict[str, Iterable[float | None]] = dict.fromkeys(SERIES, repeat(None))
+        for name, holder, field in series_in(policy):
+            columns[name], holder[field] = holder[field], []
+        yield policies, [(*key, policy.pop("label"), len(finals), to_json(policy).decode())]
+        yield series, list(zip(*map(repeat, key), case.t or [], *columns.values(), strict=False))
+        for page, first in enumerate(range(0, len(finals), PAGE_RUNS)):
+            packed = finals[first : first + PAGE_RUNS].astype("<f8").tobytes()
+            yield final_regrets, [(*key, page, packed)]
+
+
+def series_in(policy: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any], str]]:
+    """For each series that a policy's result has: its column, and the dict and key that hold it."""
+    for name, (*groups, field) in SERIES.items():
+        holder = policy[groups[0]] if groups else policy
+        if holder and holder[field] is not None:
+            yield name, holder, field
+
+
+def _where(table: sa.Table, *names: str) -> sa.ColumnElement[bool]:
+    return sa.and_(*(table.c[name] == sa.bindparam(name) for name in ("experiment_id", *names)))
+
+
+_DISCARDS = [
+    table.delete().where(_where(table)) for table in (series, final_regrets, policies, cases)
+]
+_CASES = sa.select(sa.func.count()).where(_where(cases))
+_CASE = sa.select(cases.c.parameters, cases.c.summary).where(_where(cases, "case_number"))
+_POLICIES = (
+    sa.select(policies.c.label, policies.c.summary)
+    .where(_where(policies, "case_number"))
+    .order_by(policies.c.policy_number)
+)
+_SERIES = (
+    sa.select(*(series.c[name] for name in SERIES))
+    .where(_where(series, "case_number"))
+    .order_by(series.c.policy_number, series.c.t)
+)
+_RUN_SETS = (
+    sa.select(*policies.c["case_number", "policy_number", "label", "runs"], cases.c.parameters)
+    .where(_where(policies), _where(cases), cases.c.case_number == policies.c.case_number)
+    .order_by(policies.c.case_number, policies.c.policy_number)
+)
+_PAGES = (
+    sa.select(final_regrets.c.packed)
+    .where(_where(final_regrets, "case_number", "policy_number"))
+    .where(final_regrets.c.page.between(sa.bindparam("first"), sa.bindparam("last")))
+    .order_by(final_regrets.c.page)
+)
+
+
+def discard(connection: sa.Connection, experiment_id: str) -> None:
+    for statement in _DISCARDS:
+        connection.execute(statement, {"experiment_id": experiment_id})
+
+
+def read_cases(database: Database, experiment_id: str) -> Iterator[CaseResult]:
+    """One case at a time, with no connection held in between."""
+    if not (count := database.scalar(_CASES, experiment_id=experiment_id)):
+        raise ResultsGoneError
+    for number in range(count):
+        key = {"experiment_id": experiment_id, "case_number": number}
+        points, summaries = database.read(_SERIES, **key), database.read(_POLICIES, **key)
+        # Deletion is atomic, so if the case is still there, nothing was missing above.
+        if not (found := database.read(_CASE, **key)):
+            raise ResultsGoneError
+        parameters, case = found[0]
+        yield CaseResult(
+            parameters=parameters,
+            policies=list(_policies(summaries, points, len(case["t"] or []))),
+            **case,
+        )
+
+
+def _policies(summaries: Sequence[Row], points: Sequence[Row], length: int) -> Iterator[Any]:
+    columns = dict(zip(SERIES, zip(*points, strict=True), strict=False))
+    for number, (label, policy) in enumerate(summaries):
+        for name, holder, field in series_in(policy):
+            holder[field] = columns[name][number * length : (number + 1) * length]
+        yield {"label": label, **policy}
+
+
+class RunSet(NamedTuple):
+    """The runs of one policy in one case."""
+
+    case: int
+    policy: int
+    label: str
+    runs: int
+    parameters: dict[str, Any]
+
+
+def run_sets(database: Database, experiment_id: str) -> list[RunSet]:
+    return [RunSet(*row) for row in database.read(_RUN_SETS, experiment_id=experiment_id)]
+
+
+def find_run_set(database: Database, experiment_id: str, case: int, policy: int) -> RunSet | None:
+    query = _RUN_SETS.where(policies.c.case_number == case, policies.c.policy_number == policy)
+    rows = database.read(query, experiment_id=experiment_id)
+    return RunSet(*rows[0]) if rows else None
+
+
+def read_finals(
+    database: Database, experiment_id: str, run_set: RunSet, offset: int, limit: int
+) -> Floats:
+    """The final regrets of up to `limit` runs, from run `offset` on."""
+    count = min(limit, run_set.runs - offset)
+    if count <= 0:
+        return np.empty(0)
+    first, skipped = divmod(offset, PAGE_RUNS)
+    pages = database.read(
+        _PAGES,
+        experiment_id=experiment_id,
+        case_number=run_set.case,
+        policy_number=run_set.policy,
+        first=first,
+        last=(offset + count - 1) // PAGE_RUNS,
+    )
+    if not pages:
+        raise ResultsGoneError
+    return np.frombuffer(b"".join(page.packed for page in pages), "<f8")[skipped : skipped + count]

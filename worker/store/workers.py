@@ -1,0 +1,26 @@
+"""Which workers are alive."""
+
+import sqlalchemy as sa
+
+from engine.version import ENGINE_VERSION
+from worker.store.database import NOW, Database
+from worker.store.tables import workers
+
+LIVE_SLOTS = sa.select(sa.func.coalesce(sa.func.sum(workers.c.slots), 0)).where(
+    workers.c.expires_at > NOW
+)
+
+
+def report_alive(database: Database, worker_id: str, slots: int, lease_seconds: float) -> None:
+    expiry = {"expires_at": NOW + lease_seconds}
+    with database.transaction() as connection:
+        renewal = workers.update().where(workers.c.id == worker_id).values(expiry)
+        if not connection.execute(renewal).rowcount:
+            connection.execute(workers.delete().where(workers.c.expires_at < NOW))
+            row = {"id": worker_id, "engine_version": ENGINE_VERSION, "slots": slots}
+            connection.execute(workers.insert().values(row | expiry))
+
+
+def report_stopped(database: Database, worker_id: str) -> None:
+    with database.transaction() as connection:
+        connection.execute(workers.delete().where(workers.c.id == worker_id))
