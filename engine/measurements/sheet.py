@@ -129,7 +129,7 @@ def _header(sample: list[Row]) -> Row:
 
     def is_data(row: Row) -> bool:
         cells = [_cell(row, place) for place in places]
-        return any(cells) and not any(map(_is_text, cells))
+        return any(map(DATUM.match, cells)) and not any(map(_is_text, cells))
 
     def is_full(row: Row) -> bool:
         # Data frames leave the name of their index, the first column, empty.
@@ -147,9 +147,10 @@ def _header(sample: list[Row]) -> Row:
             f"Line {sample[0].line} holds numbers, and no names. Add a header, such as wifi,lte"
         )
     header, above = sample[start - 1], sample[max(start - 2, 0)]
-    word = quoted(next(filter(_is_text, (_cell(header, place) for place in places)), ""))
+    names = [name for place in places if (name := _cell(header, place))]
+    word = quoted(next(filter(_is_text, names), "".join(names[:1])))
     # One column's title looks like its header, so there only a spoilt number is a sign.
-    is_doubtful = len(header.cells) > 1 or any(map(str.isdigit, word)) or word.startswith("`#")
+    is_doubtful = len(header.cells) > 1 or any(map(str.isdigit, word)) or word[1] in "#-"
     if above.line == header.line - 1 and is_full(above) and is_doubtful:
         raise MeasurementsError(
             f"Line {header.line} has {word} where a number should follow the names on line "

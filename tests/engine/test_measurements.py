@@ -126,6 +126,7 @@ def test_the_decimal_mark_is_given_or_evident(text, decimal, value):
         ("a,b\n#DIV/0!,2\n3,4\n5,6\n", "Line 2 has `#DIV/0!`"),
         ("a\nabout 3\n3\n5\n", "Line 2 has `about 3`"),
         ("a,b\nms,ms\n1,2\n3,4\n", "Line 2 has `ms`"),
+        ("a,b\n-,-\n1,2\n3,4\n", "Line 2 has `-`"),
         ("a,b\n1 ms,2 ms\n", "line 2 .* units"),
         ("a,b\n1,2\n3,4,5\n6,7\n8,9\n", "Line 3 has more cells"),
         ('a,b\n1,2\n3,4\n5,6\n7,"8\n9,1\n', "Line 5 .* quotes"),
