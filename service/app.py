@@ -8,7 +8,7 @@ from service.access import LocalCallersOnly, key_check
 from service.dependencies import Parts
 from service.openapi import complete_document
 from service.problems import answer_with_problems, documented
-from service.routes import catalog, datasets, experiments, operation, results, runs
+from service.routes import catalog, charts, datasets, experiments, operation, page, results, runs
 
 DESCRIPTION = (
     "Multi-armed bandit experiments. POST a spec, poll its status or send `Prefer: wait=N`, and "
@@ -33,6 +33,7 @@ def create_app(parts: Parts) -> FastAPI:
         experiments.router,
         results.router,
         runs.router,
+        charts.router,
         datasets.router,
         catalog.router,
         operation.metrics_router,
@@ -43,6 +44,7 @@ def create_app(parts: Parts) -> FastAPI:
             responses=documented(401 if keys else 403, 503),
         )
     app.include_router(operation.health_router)
+    app.include_router(page.router)
     answer_with_problems(app)
     complete_document(app)
     return app

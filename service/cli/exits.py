@@ -1,10 +1,14 @@
 """How commands end. Scripts rely on these codes."""
 
+import re
 import sys
 from enum import IntEnum
 from typing import NoReturn
 
 import typer
+
+# Control characters but the line feed, and those that reverse the direction of text.
+STEERING = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class Exit(IntEnum):
@@ -21,7 +25,7 @@ class Exit(IntEnum):
 
 def plain(text: str) -> str:
     """Text that cannot steer a terminal."""
-    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)
+    return STEERING.sub(" ", text)
 
 
 def tell(message: str) -> None:

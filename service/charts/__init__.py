@@ -1,0 +1,63 @@
+"""Charts as Vega-Lite, which the page draws and the command line exports."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from engine.results import PolicyResult
+from service.charts import bars, curves, indices, sweeps
+from service.charts.figure import VegaLite
+from service.charts.view import View, check_choice
+from service.outline import Outline
+
+
+class Chart(NamedTuple):
+    title: str
+    draw: Callable[[Outline, View], VegaLite]
+    options: tuple[str, ...]
+    """The fields of `View` that change it."""
+
+
+PANELS = ("case", "policy")
+TICKS = (*PANELS, "x", "y", "until")
+SWEPT = ("policy", "x", "y", "against")
+
+
+def charts_of(outline: Outline) -> dict[str, Chart]:
+    """The charts that these results can fill, the most telling first."""
+    cases, is_swept = outline.cases, bool(outline.parameters)
+
+    def some(read: Callable[[PolicyResult], object]) -> bool:
+        return any(read(policy) for case in cases for policy in case.policies)
+
+    is_simulated = some(lambda policy: policy.regret)
+    has_gaps = some(lambda policy: policy.gap is not None)
+    bound = ("bound",) if any(case.asymptotic_bound for case in cases) else ()
+    charts = {
+        "regret": is_simulated and Chart("Regret", curves.regret, (*TICKS, "band", *bound)),
+        "final_regret": is_simulated
+        and is_swept
+        and Chart("Final regret", sweeps.final_regret, SWEPT),
+        "overtaking": any(case.comparisons for case in cases)
+        and is_swept
+        and Chart("Overtaking", sweeps.overtaking, (*SWEPT, "baseline")),
+        "spread": is_simulated and Chart("Spread", bars.spread, (*PANELS, "x")),
+        "reward": is_simulated and Chart("Reward", curves.reward, TICKS),
+        "best_arm_rate": some(lambda policy: policy.best_arm_rate)
+        and Chart("Best arm", curves.best_arm_rate, TICKS),
+        "uses": some(lambda policy: policy.uses) and Chart("Uses", bars.uses, PANELS),
+        "measures": some(lambda policy: any(policy.measures or ()))
+        and Chart("Measures", bars.measures, PANELS),
+        "found": some(lambda policy: policy.found or policy.plan)
+        and Chart("Target found", curves.found, TICKS),
+        "gap": has_gaps and Chart("Gap to the optimum", bars.gap, PANELS),
+        "swept_gap": has_gaps and is_swept and Chart("Gap by parameter", sweeps.swept_gap, SWEPT),
+        "indices": any(map(indices.indexed_arms, cases))
+        and Chart("Indices", indices.indices, ("case",)),
+    }
+    return {name: chart for name, chart in charts.items() if chart}
+
+
+def draw(outline: Outline, name: str, view: View) -> VegaLite:
+    """Raises `ChartError` for a chart or a view that these results do not have."""
+    charts = charts_of(outline)
+    return charts[check_choice("chart", name, list(charts))].draw(outline, view)

@@ -1,0 +1,135 @@
+"""Figures at the horizon, side by side: the spread of regret, counts per arm, and exact gaps."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from engine.results import CaseResult, PolicyResult
+from service.charts.figure import (
+    INK,
+    VegaLite,
+    case_figure,
+    category,
+    label_width,
+    quantity,
+    styles,
+    tooltip,
+)
+from service.charts.view import View
+from service.outline import Outline, rounded
+
+MAX_ARMS = 20
+VALUE_LABELS = {"type": "text", "align": "left", "dx": 4, "fontSize": 11, "color": INK}
+
+
+def _by_policy(outline: Outline, view: View) -> VegaLite:
+    """Policies down the y axis, which makes a legend needless."""
+    return styles(outline.policy_names, view.policy_names(outline))["color"] | {"legend": None}
+
+
+def spread(outline: Outline, view: View) -> VegaLite:
+    def draw(case: CaseResult) -> VegaLite:
+        rows = [
+            {"name": name, "q05": regret.q05[-1], "q95": regret.q95[-1]}
+            | final.model_dump(include={"mean", "median", "max"})
+            for name, policy in view.policies(outline, case).items()
+            if (regret := policy.regret) and (final := policy.final_regret)
+        ]
+        # Runs may end without regret, and this scale is a log scale that keeps its zero.
+        scale = "symlog" if view.x == "log" else "linear"
+        x = quantity("q05", "regret at the horizon", scale)
+        if view.x == "log":
+            x["axis"]["values"] = [0, *(10**power for power in range(13))]
+        colour = _by_policy(outline, view)
+        marks = [
+            ({"type": "rule"}, "q95", {"x2": {"field": "max"}, "color": colour}),
+            ({"type": "bar", "size": 14}, "q05", {"x2": {"field": "q95"}, "color": colour}),
+            ({"type": "tick", "color": INK, "thickness": 2, "size": 20}, "median", {}),
+            ({"type": "point", "fill": "white", "color": INK, "opacity": 1}, "mean", {}),
+        ]
+        titles = {"q05": "5%", "median": "median", "mean": "mean", "q95": "95%", "max": "worst"}
+        return {
+            "data": {"values": rows},
+            "height": 34 * len(rows),
+            "encoding": {
+                "y": category("name", [row["name"] for row in rows]),
+                "tooltip": tooltip(name="policy", **titles),
+            },
+            "layer": [
+                {"mark": mark, "encoding": {"x": x | {"field": field}, **more}}
+                for mark, field, more in marks
+            ],
+        }
+
+    caption = (
+        "Bars run from the 5th to the 95th percentile of runs, and lines on to the worst run. "
+        "The stroke is the median and the dot the mean."
+    )
+    names = label_width(outline.policy_names)
+    return case_figure(outline, view, "Spread of final regret", caption, draw, names)
+
+
+def uses(outline: Outline, view: View) -> VegaLite:
+    return _per_arm(outline, view, "uses", lambda policy: policy.uses)
+
+
+def measures(outline: Outline, view: View) -> VegaLite:
+    return _per_arm(outline, view, "measures", lambda policy: policy.measures)
+
+
+def _per_arm(
+    outline: Outline, view: View, unit: str, read: Callable[[PolicyResult], list[float] | None]
+) -> VegaLite:
+    def draw(case: CaseResult) -> VegaLite:
+        policies = view.policies(outline, case)
+        counts = {name: values for name, policy in policies.items() if (values := read(policy))}
+        totals = np.atleast_1d(np.sum(list(counts.values()), axis=0))
+        arms = sorted(np.argsort(-totals, kind="stable")[:MAX_ARMS].tolist())
+        # Arms may share a name, but not a row.
+        names = [case.arm_names[arm] for arm in arms]
+        if len(set(names)) < len(names):
+            names = [f"{arm}: {name}" for arm, name in zip(arms, names, strict=True)]
+        rows = [
+            {"name": name, "group": group, "value": values[arm]}
+            for name, values in counts.items()
+            for arm, group in zip(arms, names, strict=True)
+        ]
+        offset = {"field": "name", "scale": {"domain": list(counts)}}
+        colours = styles(outline.policy_names, view.policy_names(outline))["color"]
+        place = {"y": category("group", names), "yOffset": offset}
+        return _bars(rows, unit, colours, place) | {"height": len(arms) * (13 * len(counts) + 12)}
+
+    caption = f"The mean number of {unit} in a run."
+    arm_names = outline.cases[0].arm_names
+    if len(arm_names) > MAX_ARMS:
+        caption += f" These are the {MAX_ARMS} arms with the most, of {len(arm_names):,}."
+    title = f"{unit.capitalize()} of each arm"
+    return case_figure(outline, view, title, caption, draw, label_width(arm_names))
+
+
+def gap(outline: Outline, view: View) -> VegaLite:
+    def draw(case: CaseResult) -> VegaLite:
+        rows = [
+            {"name": name, "value": policy.gap}
+            for name, policy in view.policies(outline, case).items()
+            if policy.gap is not None
+        ]
+        place = {"y": category("name", [row["name"] for row in rows])}
+        return _bars(rows, "gap", _by_policy(outline, view), place) | {"height": 32 * len(rows)}
+
+    caption = "What each policy loses against the optimum, exactly."
+    names = label_width(outline.policy_names)
+    return case_figure(outline, view, "Gap to the optimum", caption, draw, names)
+
+
+def _bars(rows: list[VegaLite], unit: str, colours: VegaLite, place: VegaLite) -> VegaLite:
+    longest = max((row["value"] for row in rows), default=0) or 1
+    return {
+        "data": {"values": [row | {"text": rounded(row["value"])} for row in rows]},
+        # The axis runs on, to leave room for the longest bar's label.
+        "encoding": {"x": quantity("value", unit, domainMax=1.2 * longest, nice=False), **place},
+        "layer": [
+            {"mark": "bar", "encoding": {"color": colours}},
+            {"mark": VALUE_LABELS, "encoding": {"text": {"field": "text"}}},
+        ],
+    }

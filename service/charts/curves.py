@@ -1,0 +1,181 @@
+"""Series over ticks: regret, reward, the share of best actions, and a search's success."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from engine.results import CaseResult, MeanSeries, PolicyResult, RegretSeries
+from service.charts.figure import MUTED, VegaLite, case_figure, quantity, styles
+from service.charts.view import ChartError, View
+from service.outline import Outline, rounded
+
+BAND_CAPTIONS = {
+    "ci95": " Bands are 95% confidence intervals of the mean.",
+    "quantiles": " Bands run from the 5th to the 95th percentile of runs.",
+    "none": "",
+}
+
+
+class Curve(NamedTuple):
+    t: list[int]
+    mean: list[float]
+    low: list[float]
+    high: list[float]
+
+    def until(self, tick: int | None) -> "Curve":
+        end = bisect_right(self.t, tick) if tick else None
+        return Curve(self.t[:end], self.mean[:end], self.low[:end], self.high[:end])
+
+
+ReadCurve = Callable[[CaseResult, PolicyResult], Curve | None]
+
+
+def margin95(runs: int) -> float:
+    """The half-width of a 95% interval, in standard errors."""
+    return float(stdtrit(runs - 1, 0.975))
+
+
+def runs_caption(outline: Outline) -> str:
+    if "runs" in outline.parameters:
+        return "Mean over runs."
+    runs = outline.runs(outline.cases[0])
+    return f"Mean of {runs:,} runs." if runs > 1 else "A single run."
+
+
+def regret(outline: Outline, view: View) -> VegaLite:
+    def read(case: CaseResult, policy: PolicyResult) -> Curve | None:
+        return _banded(case, policy.regret, view.band, outline.runs(case))
+
+    caption = runs_caption(outline) + _band_caption(outline, view.band)
+    if view.bound:
+        caption += " The dashed line is the asymptotic bound, where it is defined."
+    return _curves(outline, view, "Regret", caption, "regret", read, view.bound)
+
+
+def reward(outline: Outline, view: View) -> VegaLite:
+    band = "none" if view.band == "none" else "ci95"
+
+    def read(case: CaseResult, policy: PolicyResult) -> Curve | None:
+        return _banded(case, policy.reward, band, outline.runs(case))
+
+    solution = outline.cases[0].solution
+    total = "cost" if solution and solution.lower_is_better else "reward"
+    caption = runs_caption(outline) + _band_caption(outline, band)
+    return _curves(outline, view, f"Cumulative {total}", caption, total, read)
+
+
+def best_arm_rate(outline: Outline, view: View) -> VegaLite:
+    def read(case: CaseResult, policy: PolicyResult) -> Curve | None:
+        return _bare(case.t, policy.best_arm_rate)
+
+    caption = "The share of runs that act on a best arm in that tick."
+    return _curves(outline, view, "Best arm", caption, "share of runs", read)
+
+
+def found(outline: Outline, view: View) -> VegaLite:
+    def read(case: CaseResult, policy: PolicyResult) -> Curve | None:
+        if policy.found or not policy.plan:
+            return _bare(case.t, policy.found)
+        return _bare(list(range(1, len(policy.plan.found) + 1)), policy.plan.found)
+
+    caption = "The chance of having found the target by that tick."
+    return _curves(outline, view, "Target found", caption, "chance", read)
+
+
+def _band_caption(outline: Outline, band: str) -> str:
+    return BAND_CAPTIONS[band] if any(outline.runs(case) > 1 for case in outline.cases) else ""
+
+
+def _bare(ticks: list[int] | None, values: list[float] | None) -> Curve | None:
+    return Curve(ticks, values, [], []) if ticks and values else None
+
+
+def _banded(case: CaseResult, series: MeanSeries | None, band: str, runs: int) -> Curve | None:
+    if not (case.t and series):
+        return None
+    if band == "none" or series.stderr is None:
+        return _bare(case.t, series.mean)
+    if band == "quantiles" and isinstance(series, RegretSeries):
+        return Curve(case.t, series.mean, series.q05, series.q95)
+    mean, margin = np.array(series.mean), margin95(runs) * np.array(series.stderr)
+    return Curve(case.t, series.mean, (mean - margin).tolist(), (mean + margin).tolist())
+
+
+def _curves(
+    outline: Outline,
+    view: View,
+    title: str,
+    caption: str,
+    unit: str,
+    read: ReadCurve,
+    with_bound: bool = False,
+) -> VegaLite:
+    names, shown = outline.policy_names, view.policy_names(outline)
+
+    def draw(case: CaseResult) -> VegaLite:
+        curves = {
+            name: curve.until(view.until)
+            for name, policy in view.policies(outline, case).items()
+            if (curve := read(case, policy))
+        }
+        if not any(curve.t for curve in curves.values()) and view.until:
+            raise ChartError(f"No checkpoint lies within {view.until:,} ticks. Raise `until`")
+        x = quantity("t", "tick", view.x, nice=False)
+        y = quantity("mean", unit, view.y, **_floor(curves) if view.y == "log" else {})
+        is_sparse = all(len(curve.t) <= 12 for curve in curves.values())
+        band = {"x": x, "y": y | {"field": "low"}, "y2": {"field": "high"}}
+        layers = [
+            _layer(
+                {name: curve for name, curve in curves.items() if curve.low},
+                {"type": "area", "opacity": 0.16, "aria": False},
+                band | {"fill": styles(names, shown)["color"] | {"legend": None}},
+            ),
+            _layer(
+                {name: curve._replace(low=[], high=[]) for name, curve in curves.items()},
+                {"type": "line", "strokeWidth": 1.8, "point": is_sparse},
+                {"x": x, "y": y, **styles(names, shown, dashed=True)},
+            ),
+        ]
+        if with_bound and (bound := _bare(case.t, case.asymptotic_bound)):
+            mark = {"type": "line", "color": MUTED, "strokeWidth": 1.2, "strokeDash": [5, 4]}
+            layers.append(_layer({"bound": bound.until(view.until)}, mark, {"x": x, "y": y}))
+        if view.tooltips:
+            layers.append(_readout(curves, x))
+        return {"layer": layers}
+
+    return case_figure(outline, view, title, caption, draw)
+
+
+def _floor(curves: dict[str, Curve]) -> VegaLite:
+    """A log axis has no zero, so what lies below the least positive mean rests on the axis."""
+    tops = [value for curve in curves.values() for value in curve.mean + curve.high if value > 0]
+    if not tops:
+        raise ChartError("A log axis needs positive values. Choose a linear y axis")
+    return {"domain": [min(tops), max(tops)], "clamp": True}
+
+
+def _layer(curves: dict[str, Curve], mark: VegaLite, encoding: VegaLite) -> VegaLite:
+    # A row of lists for each curve is a third of the size of a row for each point.
+    fields = [field for field in Curve._fields if any(getattr(c, field) for c in curves.values())]
+    rows = [
+        {"name": name} | {field: getattr(curve, field) for field in fields}
+        for name, curve in curves.items()
+    ]
+    transform = [{"flatten": fields or ["t"]}]
+    return {"data": {"values": rows}, "transform": transform, "mark": mark, "encoding": encoding}
+
+
+def _readout(curves: dict[str, Curve], x: VegaLite) -> VegaLite:
+    """An unseen rule at each checkpoint, whose tooltip lists every curve there."""
+    lines: dict[int, list[str]] = {}
+    for name, curve in curves.items():
+        for tick, value in zip(curve.t, curve.mean, strict=True):
+            lines.setdefault(tick, [f"tick {tick:,}"]).append(f"{name}: {rounded(value)}")
+    return {
+        "data": {"values": [{"t": tick, "text": "\n".join(text)} for tick, text in lines.items()]},
+        "mark": {"type": "rule", "strokeWidth": 5, "opacity": 0, "aria": False},
+        "encoding": {"x": x, "tooltip": {"field": "text"}},
+    }

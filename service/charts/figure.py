@@ -1,0 +1,141 @@
+"""What all charts share: colours, type, and a grid of titled panels.
+
+Users' text goes only into data and plain titles, never into a field name or an expression.
+"""
+
+import math
+import textwrap
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from engine.results import CaseResult
+from service.charts.view import View
+from service.outline import Outline
+
+VegaLite = dict[str, Any]
+
+INK, MUTED, GRID = "#1c2430", "#5b6675", "#e9ecf1"
+# Okabe and Ito's colours, which stay apart under colour blindness, without their pale yellow.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+DASHES = ([1, 0], [6, 3], [2, 2], [8, 3, 2, 3])
+
+AXIS_WIDTH = 78
+MIN_PANEL_WIDTH = 290
+MAX_PANEL_WIDTH = 820
+LETTER_WIDTH = 6.4
+
+CONFIG: VegaLite = {
+    "font": "Helvetica, Arial, sans-serif",
+    "background": "white",
+    "view": {"stroke": None},
+    "concat": {"spacing": 22},
+    "title": {"anchor": "start", "color": INK, "subtitleColor": MUTED, "subtitleFontSize": 12},
+    "axis": {
+        "domainColor": MUTED,
+        "tickColor": MUTED,
+        "gridColor": GRID,
+        "labelColor": MUTED,
+        "labelFontSize": 11,
+        "titleColor": INK,
+        "titleFontSize": 12,
+        "titleFontWeight": "normal",
+    },
+    "legend": {"orient": "top", "title": None, "labelFontSize": 12, "labelLimit": 260},
+}
+
+
+def colour(number: int) -> str:
+    return COLOURS[number % len(COLOURS)]
+
+
+def styles(names: Sequence[str], shown: Sequence[str], dashed: bool = False) -> dict[str, VegaLite]:
+    """Channels that tell series apart by `name`. Hiding one changes no other's colour."""
+    numbers = [names.index(name) for name in shown]
+
+    def channel(values: Sequence[object]) -> VegaLite:
+        return {"field": "name", "type": "nominal", "scale": {"domain": shown, "range": values}}
+
+    channels = {"color": channel([colour(number) for number in numbers])}
+    if dashed and len(names) > len(COLOURS):
+        rounds = (number // len(COLOURS) for number in numbers)
+        channels["strokeDash"] = channel([DASHES[turn % len(DASHES)] for turn in rounds])
+    return channels
+
+
+def quantity(field: str, title: str, scale: str = "linear", **scaling: object) -> VegaLite:
+    axis: VegaLite = {"tickCount": 5, "format": ",~r" if scale == "log" else ",~g"}
+    return {
+        "field": field,
+        "type": "quantitative",
+        "title": title,
+        "scale": {"type": scale, **scaling},
+        "axis": axis,
+    }
+
+
+def category(field: str, names: Sequence[object], title: str | None = None) -> VegaLite:
+    axis = {"labelAngle": 0, "labelLimit": 130, "ticks": False, "labelPadding": 6}
+    scale = {"domain": list(dict.fromkeys(names))}
+    return {"field": field, "type": "nominal", "title": title, "scale": scale, "axis": axis}
+
+
+def tooltip(**titles: str) -> list[VegaLite]:
+    """Fields and their titles. Those not called `name` or `group` are numbers."""
+    return [
+        {"field": field, "title": title}
+        | ({} if field in ("name", "group") else {"type": "quantitative", "format": ",.6~g"})
+        for field, title in titles.items()
+    ]
+
+
+def figure(
+    view: View,
+    title: str,
+    caption: str,
+    panels: Sequence[tuple[str, VegaLite]],
+    label_width: int = 0,
+) -> VegaLite:
+    """Titled panels in as many columns as fit. `label_width` is room for names on the y axis."""
+    margin = AXIS_WIDTH + label_width
+    fitting = max(1, view.width // (MIN_PANEL_WIDTH + margin - 50))
+    columns = math.ceil(len(panels) / math.ceil(len(panels) / fitting))
+    width = max(120, min(MAX_PANEL_WIDTH, view.width // columns - margin))
+    size = {"width": width, "height": max(190, min(380, round(width * 0.62)))}
+    heading = {"fontSize": 12, "frame": "group", "limit": width, "offset": 8}
+    letters = int(view.width / LETTER_WIDTH)
+    return {
+        "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
+        "description": f"{title}. {caption}",
+        "title": {
+            "text": textwrap.wrap(title, letters * 3 // 4),
+            "subtitle": textwrap.wrap(caption, letters),
+            "fontSize": 15,
+            "offset": 14,
+        },
+        "columns": columns,
+        "concat": [
+            size | ({"title": {"text": name, **heading}} if name else {}) | panel
+            for name, panel in panels
+        ],
+        "config": CONFIG | {"legend": CONFIG["legend"] | {"columns": max(2, view.width // 160)}},
+    }
+
+
+def case_figure(
+    outline: Outline,
+    view: View,
+    title: str,
+    caption: str,
+    draw: Callable[[CaseResult], VegaLite],
+    label_width: int = 0,
+) -> VegaLite:
+    """One panel for each chosen case."""
+    cases = view.cases(outline)
+    if not view.case and len(cases) < len(outline.cases):
+        caption += f" These are the first {len(cases)} of {len(outline.cases):,} cases."
+    panels = [(outline.title(case), draw(case)) for case in cases]
+    return figure(view, title, caption, panels, label_width)
+
+
+def label_width(names: Sequence[str]) -> int:
+    return max(0, min(130, round(LETTER_WIDTH * max(map(len, names), default=0))) - 30)

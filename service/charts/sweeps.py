@@ -1,0 +1,108 @@
+"""One number for each case and policy, against a swept parameter."""
+
+from collections.abc import Callable
+
+from engine.results import CaseResult, PolicyResult
+from service.charts.curves import margin95, runs_caption
+from service.charts.figure import VegaLite, category, figure, quantity, styles, tooltip
+from service.charts.view import MAX_PANELS, ChartError, View, check_choice
+from service.outline import Outline, short_path
+
+# A value and the half-width of its error bar, or None where the case has none.
+ReadPoint = Callable[[CaseResult, PolicyResult], tuple[float, float] | None]
+
+
+def final_regret(outline: Outline, view: View) -> VegaLite:
+    def read(case: CaseResult, policy: PolicyResult) -> tuple[float, float] | None:
+        if not (final := policy.final_regret):
+            return None
+        return final.mean, margin95(outline.runs(case)) * final.stderr if final.stderr else 0
+
+    caption = f"{runs_caption(outline)} Bars are 95% confidence intervals."
+    return _against(outline, view, "Final regret", caption, "regret at the horizon", read)
+
+
+def overtaking(outline: Outline, view: View) -> VegaLite:
+    names = outline.policy_names
+    baseline = check_choice("policy", view.baseline or names[0], names)
+
+    def read(case: CaseResult, policy: PolicyResult) -> tuple[float, float] | None:
+        rival = outline.policies(case).get(baseline)
+        tick = rival and overtaking_tick(case, policy.label, rival.label)
+        return (tick, 0) if tick else None
+
+    caption = (
+        f"The checkpoint at which mean regret first falls below that of {baseline}. "
+        "There is no point where it never does."
+    )
+    others = [name for name in view.policy_names(outline) if name != baseline]
+    view = view.model_copy(update={"policy": others})
+    return _against(outline, view, f"Time to overtake {baseline}", caption, "ticks", read)
+
+
+def overtaking_tick(case: CaseResult, label: str, rival: str) -> int | None:
+    for comparison in case.comparisons:
+        if (comparison.a, comparison.b) in ((label, rival), (rival, label)) and case.t:
+            lead = comparison.difference * (1 if comparison.b == label else -1)
+            if lead > 0 and not comparison.crossings:
+                return case.t[0]
+            return next((cross.t for cross in comparison.crossings if cross.leader == label), None)
+    return None
+
+
+def swept_gap(outline: Outline, view: View) -> VegaLite:
+    def read(case: CaseResult, policy: PolicyResult) -> tuple[float, float] | None:
+        return None if policy.gap is None else (policy.gap, 0)
+
+    caption = "What each policy loses against the optimum, exactly."
+    return _against(outline, view, "Gap to the optimum", caption, "gap", read)
+
+
+def _against(
+    outline: Outline, view: View, title: str, caption: str, unit: str, read: ReadPoint
+) -> VegaLite:
+    paths = list(outline.parameters)
+    path = check_choice("swept path", view.against or paths[0], paths)
+    others = [other for other in paths if other != path]
+    x, settings = _x_axis(outline, view, path)
+    panels: dict[str, list[VegaLite]] = {}
+    for case, setting in zip(outline.cases, settings, strict=True):
+        rows = panels.setdefault(outline.title(case, others), [])
+        for name, policy in view.policies(outline, case).items():
+            rows.append({"name": name, "group": setting} | _point(read(case, policy), view))
+    if len(panels) > MAX_PANELS:
+        caption += f" These are the first {MAX_PANELS} of {len(panels):,} panels."
+    y = quantity("value", unit, view.y)
+    names, shown = outline.policy_names, view.policy_names(outline)
+    hint = {"tooltip": tooltip(name="policy", group="swept value", value=unit)}
+    layers = [
+        {"mark": "line", "encoding": {"y": y, **styles(names, shown, dashed=True)}},
+        {"mark": "rule", "encoding": {"y": y | {"field": "low"}, "y2": {"field": "high"}}},
+        {"mark": {"type": "circle", "size": 45, "opacity": 1}, "encoding": {"y": y, **hint}},
+    ]
+    panel = {"encoding": {"x": x, **styles(names, shown)}, "layer": layers}
+    drawn = [(name, {"data": {"values": rows}, **panel}) for name, rows in panels.items()]
+    return figure(view, title, caption, drawn[:MAX_PANELS])
+
+
+def _point(point: tuple[float, float] | None, view: View) -> VegaLite:
+    if point is None or (view.y == "log" and point[0] <= 0):
+        return {"value": None, "low": None, "high": None}
+    value, margin = point
+    low = value if view.y == "log" and value <= margin else value - margin
+    return {"value": value, "low": low, "high": value + margin}
+
+
+def _x_axis(outline: Outline, view: View, path: str) -> tuple[VegaLite, list[float] | list[str]]:
+    """The axis, and each case's place on it."""
+    values = [outline.value(case, path) for case in outline.cases]
+    numbers = [value for value in values if not isinstance(value, str)]
+    if len(numbers) < len(values):
+        texts = list(map(str, values))
+        return category("group", texts, short_path(path)), texts
+    if view.x == "log" and min(numbers) <= 0:
+        raise ChartError(f"`{path}` is not always positive. Choose a linear x axis")
+    x = quantity("group", short_path(path), view.x, zero=False, nice=False, padding=12)
+    if all(isinstance(number, int) for number in numbers):
+        x["axis"] |= {"tickMinStep": 1, "tickCount": 8}
+    return x, numbers

@@ -1,0 +1,139 @@
+"""Print an experiment's results, and write its figure."""
+
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+import typer
+
+from service.cli.client import Json, Service
+from service.cli.exits import Exit, plain, stop, tell
+from service.cli.output import Format, print_text
+
+FIGURE_SUFFIXES = (".svg", ".png", ".pdf")
+PNG_SCALE = 2
+# Unasked, longer tables than these are cut short or only named.
+ROWS_SHOWN = 60
+NOTES_SHOWN = 3
+
+
+def _figure_path(path: Path | None) -> Path | None:
+    """Checked before the experiment runs, not after."""
+    if path and path.suffix.lower() not in FIGURE_SUFFIXES:
+        raise typer.BadParameter(f"End the name in one of {', '.join(FIGURE_SUFFIXES)}")
+    if path and not path.parent.is_dir():
+        raise typer.BadParameter(plain(f"There is no folder {path.parent}"))
+    return path
+
+
+TableOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="One of overview, policies, comparisons, solution, indices, notes."
+    ),
+]
+PlotOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", callback=_figure_path, help="Write a .svg, .png or .pdf figure."),
+]
+ChartOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="What to plot: regret, final_regret, overtaking, …"),
+]
+ViewOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="OPTION=VALUE", help="How to plot: y=log, case=2, until=1000, …"),
+]
+
+
+class Report(NamedTuple):
+    as_json: bool
+    form: Format
+    table: str | None
+    plot: Path | None
+    chart: str | None
+    view: list[str] | None
+
+    def check(self) -> None:
+        if self.as_json and (self.table or self.form != "text"):
+            stop(Exit.REFUSED, "--json prints no table. Leave out --json, or --table and --format")
+        if (self.chart or self.view) and not self.plot:
+            stop(Exit.REFUSED, "--chart and --view shape a figure. Add --plot FILE")
+
+    def deliver(self, service: Service, experiment: str) -> None:
+        path = f"experiments/{experiment}"
+        if self.as_json:
+            print(service.send("GET", f"{path}/results").text)
+        elif self.form != "text":
+            self._print_written(service, path)
+        elif self.table:
+            _print_one(service.get(f"{path}/tables", limit=10**7)["items"], self.table)
+        else:
+            _print_digest(service.get(f"{path}/tables", limit=ROWS_SHOWN)["items"], experiment)
+        if self.plot:
+            _write_figure(self._chart(service, path), self.plot)
+
+    def _print_written(self, service: Service, path: str) -> None:
+        name = self.table
+        if not name:
+            names = [table["name"] for table in service.get(f"{path}/tables", limit=1)["items"]]
+            # An overview's cells hold two numbers, which suits a paper but not a program.
+            name = next(name for name in names if (name, self.form) != ("overview", "csv"))
+        written = service.send("GET", f"{path}/tables/{name}", params={"format": self.form})
+        print(plain(written.text), end="")
+
+    def _chart(self, service: Service, path: str) -> Json:
+        charts = [chart["name"] for chart in service.get(f"{path}/charts")["items"]]
+        if not charts:
+            stop(Exit.REFUSED, "These results have nothing to plot")
+        name = _choice("chart", self.chart or charts[0], charts)
+        query = [option.partition("=")[::2] for option in self.view or ()]
+        chart: Json = service.send("GET", f"{path}/charts/{name}", params=query).json()
+        return chart
+
+
+def _choice(kind: str, name: str, names: list[str]) -> str:
+    if name not in names:
+        stop(Exit.REFUSED, f"These results have no {kind} `{name}`. Use one of: {', '.join(names)}")
+    return name
+
+
+def _print_one(tables: list[Json], name: str) -> None:
+    by_name = {table["name"]: table for table in tables}
+    _print(by_name[_choice("table", name, list(by_name))])
+
+
+def _print(table: Json, limit: int | None = None) -> None:
+    print_text(table["title"], table["columns"], table["numeric"], table["rows"][:limit])
+
+
+def _print_digest(tables: list[Json], experiment: str) -> None:
+    """What fits on a screen, and the way to the rest."""
+    skipped = ("policies", "comparisons") if tables[0]["name"] == "overview" else ()
+    longer = []
+    for table in tables:
+        name = table["name"]
+        limit = 0 if name in skipped else NOTES_SHOWN if name == "notes" else ROWS_SHOWN
+        if limit:
+            _print(table, limit)
+        if table["row_count"] > limit:
+            longer.append(name)
+    if longer:
+        tell(f"\nMore is in the tables {', '.join(longer)}. For example:")
+        tell(f"manyarms results {experiment} --table {longer[0]}")
+
+
+def _write_figure(chart: Json, path: Path) -> None:
+    import vl_convert
+
+    match path.suffix.lower():
+        case ".svg":
+            figure = vl_convert.vegalite_to_svg(chart).encode()
+        case ".png":
+            figure = vl_convert.vegalite_to_png(chart, scale=PNG_SCALE)
+        case _:
+            figure = vl_convert.vegalite_to_pdf(chart)
+    try:
+        path.write_bytes(figure)
+    except OSError as error:
+        stop(Exit.REFUSED, f"Cannot write {path}: {error.strerror}")
+    tell(f"Wrote {path}")

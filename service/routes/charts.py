@@ -1,0 +1,121 @@
+"""Results for people: charts as Vega-Lite, and tables to paste."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query
+from fastapi.responses import JSONResponse, PlainTextResponse
+from pydantic import JsonValue
+
+from engine.results import Result
+from service.charts import charts_of, draw
+from service.charts.figure import colour
+from service.charts.view import ChartError, View, check_choice
+from service.dependencies import Results
+from service.outline import Outline
+from service.problems import Problem, documented
+from service.tables.formats import WRITERS, Format
+from service.tables.results import tables_of
+
+router = APIRouter(prefix="/v1/experiments/{id}", tags=["figures"])
+
+REFUSALS = documented(404, 409, 422)
+
+
+def _outline(results: Results) -> Outline:
+    return Outline(results.spec, results.cases)
+
+
+Outlined = Annotated[Outline, Depends(_outline)]
+
+
+class ChartEntry(Result):
+    name: str
+    title: str
+    options: list[str]
+    """The query parameters that change this chart."""
+
+
+class PolicyStyle(Result):
+    name: str
+    colour: str
+
+
+class ChartList(Result):
+    items: list[ChartEntry]
+    cases: list[str]
+    """Each case's title."""
+    policies: list[PolicyStyle]
+    parameters: list[str]
+    """The swept paths on which cases differ."""
+
+
+class TableText(Result):
+    name: str
+    title: str
+    columns: list[str]
+    numeric: list[bool]
+    """For each column, whether to align it to the right."""
+    rows: list[list[str]]
+    """The first rows, rounded for reading."""
+    row_count: int
+
+
+class TableList(Result):
+    items: list[TableText]
+
+
+@router.get("/charts", responses=REFUSALS)
+def list_charts(outline: Outlined) -> ChartList:
+    """The charts that these results can fill, and the values that their options take."""
+    return ChartList(
+        items=[
+            ChartEntry(name=name, title=chart.title, options=list(chart.options))
+            for name, chart in charts_of(outline).items()
+        ],
+        cases=[outline.title(case) for case in outline.cases],
+        policies=[
+            PolicyStyle(name=name, colour=colour(number))
+            for number, name in enumerate(outline.policy_names)
+        ],
+        parameters=list(outline.parameters),
+    )
+
+
+@router.get("/charts/{chart}", responses=REFUSALS, response_model=dict[str, JsonValue])
+def get_chart(outline: Outlined, chart: str, view: Annotated[View, Query()]) -> JSONResponse:
+    """One chart as a Vega-Lite specification, with its data inside."""
+    try:
+        return JSONResponse(draw(outline, chart, view))
+    except ChartError as error:
+        raise Problem(422, str(error)) from None
+
+
+@router.get("/tables", responses=REFUSALS)
+def list_tables(outline: Outlined, limit: Annotated[int, Query(ge=1, le=10**7)] = 200) -> TableList:
+    """Every table of these results, with up to `limit` rows each."""
+    items = []
+    for name, table in tables_of(outline).items():
+        head = table._replace(rows=table.rows[:limit])
+        items.append(
+            TableText(
+                name=name,
+                title=table.title,
+                columns=list(table.columns),
+                numeric=list(map(head.is_numeric, range(len(table.columns)))),
+                rows=head.texts(),
+                row_count=len(table.rows),
+            )
+        )
+    return TableList(items=items)
+
+
+@router.get("/tables/{table}", responses=REFUSALS, response_class=PlainTextResponse)
+def get_table(
+    outline: Outlined, table: str, form: Annotated[Format, Query(alias="format")] = "csv"
+) -> str:
+    """One whole table as CSV, Markdown or LaTeX."""
+    tables = tables_of(outline)
+    try:
+        return WRITERS[form](tables[check_choice("table", table, list(tables))])
+    except ChartError as error:
+        raise Problem(422, str(error)) from None

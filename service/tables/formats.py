@@ -1,0 +1,58 @@
+"""Tables as CSV, Markdown and LaTeX. In each of them users' text stays text."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+from service import downloads
+from service.tables.table import Table
+
+Format = Literal["csv", "markdown", "latex"]
+
+LATEX_SIGNS = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "±": r"$\pm$",
+    "−": "$-$",
+    # After a line's end or a rule, these would start an optional argument.
+    "[": "{[}",
+    "*": "{*}",
+} | {sign: "\\" + sign for sign in "&%$#_{}"}
+
+
+def as_csv(table: Table) -> str:
+    """Every digit is kept."""
+    rows = ([*map(downloads.cell, row)] for row in (table.columns, *table.rows))
+    return downloads.csv_lines(rows).decode().replace("\r\n", "\n")
+
+
+def as_markdown(table: Table) -> str:
+    def line(cells: Sequence[str]) -> str:
+        escaped = (re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", cell) for cell in cells)
+        return f"| {' | '.join(escaped)} |\n"
+
+    rules = ["---:" if table.is_numeric(number) else "---" for number in range(len(table.columns))]
+    return "".join(map(line, (table.columns, rules, *table.texts())))
+
+
+def as_latex(table: Table) -> str:
+    """A `tabular` with the rules of the booktabs package."""
+
+    def line(cells: Sequence[str]) -> str:
+        signed = (re.sub(r"^-(?=\d)", "−", cell) for cell in cells)
+        return " & ".join(cell.translate(str.maketrans(LATEX_SIGNS)) for cell in signed) + r" \\"
+
+    sides = "".join("r" if table.is_numeric(n) else "l" for n in range(len(table.columns)))
+    head = [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", line(table.columns), r"\midrule"]
+    return "\n".join([*head, *map(line, table.texts()), r"\bottomrule", "\\end{tabular}\n"])
+
+
+WRITERS: dict[Format, Callable[[Table], str]] = {
+    "csv": as_csv,
+    "markdown": as_markdown,
+    "latex": as_latex,
+}

@@ -1,0 +1,164 @@
+"""The tables that an experiment's results fill."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+from engine.results import ArmSolution, CaseResult, Comparison, FinalRegret
+from service.outline import Outline, rounded, short_path
+from service.tables.table import Cell, Table
+
+Row = dict[str, Cell]
+
+EXACT_DIGITS = 6
+MAX_OVERVIEW_POLICIES = 8
+
+
+def tables_of(outline: Outline) -> dict[str, Table]:
+    """The tables that have rows, the most telling first."""
+    digits = 4 if outline.cases[0].t else EXACT_DIGITS
+    tables = {
+        "overview": _overview(outline),
+        "policies": _table(outline, "Policies", _policies, digits),
+        "comparisons": _table(outline, "Comparisons, paired by run", _comparisons),
+        "solution": _table(outline, "Solution", _solution, EXACT_DIGITS),
+        "indices": _table(outline, "Indices", _indices, EXACT_DIGITS),
+        "notes": _table(outline, "Notes", _notes),
+    }
+    return {name: table for name, table in tables.items() if table.rows}
+
+
+def _table(
+    outline: Outline, title: str, rows_of: Callable[[CaseResult], Iterator[Row]], digits: int = 4
+) -> Table:
+    """The rows of every case after its swept values, without columns that are always empty."""
+    paths = list(outline.parameters)
+    rows = [(case, row) for case in outline.cases for row in rows_of(case)]
+    filled = {name for _, row in rows for name, cell in row.items() if cell is not None}
+    columns = [name for name in dict.fromkeys(n for _, row in rows for n in row) if name in filled]
+    cells = [
+        [*(outline.value(case, path) for path in paths), *map(row.get, columns)]
+        for case, row in rows
+    ]
+    return Table(title, [*map(short_path, paths), *columns], cells, len(paths), digits)
+
+
+def _overview(outline: Outline) -> Table:
+    def row(case: CaseResult) -> Iterator[Row]:
+        fits = outline.parameters and len(outline.policy_names) <= MAX_OVERVIEW_POLICIES
+        if fits and case.t:
+            policies = outline.policies(case).items()
+            yield {name: _with_error(policy.final_regret) for name, policy in policies}
+
+    return _table(outline, "Final regret: mean ± standard error", row)
+
+
+def _with_error(final: FinalRegret | None) -> Cell:
+    if final is None or final.stderr is None:
+        return final.mean if final else None
+    if final.stderr <= 1e-9 * abs(final.mean):
+        return f"{rounded(final.mean)} ± 0"
+    # Two digits of the error say how many of the mean are worth reading.
+    decimals = min(8, max(0, 1 - math.floor(math.log10(final.stderr))))
+    return f"{final.mean:,.{decimals}f} ± {final.stderr:,.{decimals}f}"
+
+
+def _policies(case: CaseResult) -> Iterator[Row]:
+    total = "cost" if case.solution and case.solution.lower_is_better else "reward"
+    for policy in case.policies:
+        final = policy.final_regret.model_dump() if policy.final_regret else {}
+        yield {
+            "policy": policy.label,
+            "final regret": final.get("mean"),
+            "standard error": final.get("stderr"),
+            "median": final.get("median"),
+            "worst run": final.get("max"),
+            total: policy.reward.mean[-1] if policy.reward else None,
+            "exact value": policy.value,
+            "gap to optimum": policy.gap,
+        }
+
+
+def _comparisons(case: CaseResult) -> Iterator[Row]:
+    for comparison in case.comparisons:
+        yield {"finding": verdict(comparison), "over time": _lead(comparison)}
+
+
+def verdict(comparison: Comparison) -> str:
+    """A comparison in plain words, which claim no more than its interval does."""
+    a, b, difference = comparison.a, comparison.b, comparison.difference
+    if difference == 0 and comparison.ci95 in (None, (0, 0)):
+        return f"{a} and {b} end with the same regret."
+    better, worse, sign = (a, b, -1) if difference < 0 else (b, a, 1)
+    saved = rounded(abs(difference))
+    if comparison.ci95 is None:
+        return f"{better} has {saved} less regret than {worse}, in one run, which may be luck."
+    low, high = sorted(sign * end for end in comparison.ci95)
+    interval = f"95% interval {rounded(low)} to {rounded(high)}"
+    if low > 0:
+        return f"{better} beats {worse}, with {saved} less regret ({interval})."
+    return f"Too close to call: {better} has {saved} less regret than {worse} ({interval})."
+
+
+def _lead(comparison: Comparison) -> str:
+    if not comparison.crossings:
+        return "The lead never changes."
+    last, count = comparison.crossings[-1], len(comparison.crossings)
+    changes = f", after {count} changes of lead" if count > 1 else ""
+    return f"{last.leader} leads from tick {last.t:,}{changes}."
+
+
+def _solution(case: CaseResult) -> Iterator[Row]:
+    if solution := case.solution:
+        rule = solution.index_rule
+        yield {
+            "optimal value": solution.optimal_value,
+            "relaxation bound": solution.relaxation_bound,
+            "index rule": "optimal" if rule.optimal else "not proved optimal",
+            "reason": rule.reason,
+        }
+
+
+def _arms(case: CaseResult) -> list[ArmSolution]:
+    return [*case.solution.arms, *case.solution.arrivals] if case.solution else []
+
+
+def _indices(case: CaseResult) -> Iterator[Row]:
+    for arm in _arms(case):
+        if isinstance(arm.index, list):
+            yield from _state_indices(arm, arm.index)
+        elif arm.table:
+            yield from _posterior_indices(arm.name, arm.table)
+        elif arm.index is not None:
+            yield {"arm": arm.name, "index": arm.index}
+
+
+def _state_indices(arm: ArmSolution, index: list[float]) -> Iterator[Row]:
+    columns: dict[str, Sequence[Cell] | None] = {
+        "index": index,
+        "index when not in play": arm.switching_index,
+        "index without arrivals": arm.plain_index,
+        "control": arm.controls,
+    }
+    for state in range(len(index)):
+        cells: Row = {name: values[state] for name, values in columns.items() if values}
+        yield {"arm": arm.name, "state": state, **cells}
+
+
+def _posterior_indices(name: str, table: list[list[float]] | list[float]) -> Iterator[Row]:
+    for count, entry in enumerate(table):
+        if isinstance(entry, list):
+            for failures, index in enumerate(entry):
+                yield {"arm": name, "successes": count, "failures": failures, "index": index}
+        else:
+            yield {"arm": name, "samples": count, "index": entry}
+
+
+def _notes(case: CaseResult) -> Iterator[Row]:
+    subjects = [
+        (None, case.notes),
+        *((policy.label, policy.notes) for policy in case.policies),
+        *((arm.name, arm.notes) for arm in _arms(case)),
+    ]
+    for subject, notes in subjects:
+        for note in notes:
+            yield {"about": subject, "note": note.message}
