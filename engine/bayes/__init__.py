@@ -1,0 +1,1 @@
+"""Gittins indices of Beta and normal posteriors, which both families of problems use."""
