@@ -1,6 +1,8 @@
 """What a family of problems provides for one case of an experiment."""
 
+import math
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 from engine.results import CaseResult, Replay
@@ -55,9 +57,10 @@ class Case(Protocol):
         """Up to `limit` actions of one run, after skipping `offset`."""
 
 
-def split_runs(policy: int, runs: int, seconds_per_run: float) -> Iterator[Part]:
-    """Equal ranges of runs, each of about `PART_SECONDS` or a single run."""
-    count = min(runs, int(runs * seconds_per_run / PART_SECONDS) + 1)
-    for number in range(count):
-        first, end = runs * number // count, runs * (number + 1) // count
+def split_runs(policy: int, runs: int, seconds_per_run: float, grain: int = 1) -> Iterator[Part]:
+    """Equal ranges of runs, each of about `PART_SECONDS`, in whole multiples of `grain`."""
+    grains = math.ceil(runs / grain)
+    count = min(grains, int(runs * seconds_per_run / PART_SECONDS) + 1)
+    edges = (min(runs, grains * number // count * grain) for number in range(count + 1))
+    for first, end in pairwise(edges):
         yield Part(policy, first, end - first, (end - first) * seconds_per_run)

@@ -47,11 +47,12 @@ AGENT = np.dtype(
 )
 
 # The loop keeps the first rows. Sums are of signals: samples on the policy's scale.
-COUNT, TOTAL, SQUARES, USES, MEASURES, LAST_TURN, _CHANGED, _TIED = range(8)
+# WIDTH is 1/√COUNT. It and MEAN are 0 for an arm with no sample.
+COUNT, TOTAL, SQUARES, MEAN, WIDTH, USES, MEASURES, LAST_TURN, _CHANGED, _TIED = range(10)
 # With several plays, the loop takes the other arms by the scores that `choose` leaves here.
-SCORE = 8
+SCORE = 10
 # Rows from here on are the policy's own.
-OWN = 9
+OWN = 11
 ROWS = OWN + 3
 
 # A streak ends after this many steps at the latest, so that the loop can be interrupted.
@@ -73,8 +74,27 @@ def arm_key(agent: Record, arm: int) -> Key:
 
 @step
 def mean_of(table: Floats, arm: int, unsampled: float) -> float:
-    count: float = table[COUNT, arm]
-    return float(table[TOTAL, arm]) / count if count > 0 else unsampled
+    return float(table[MEAN, arm]) if table[COUNT, arm] > 0 else unsampled
+
+
+@step
+def mean_and_width(count: float, total: float) -> tuple[float, float]:
+    return total / count, math.sqrt(1 / count)
+
+
+@step
+def set_sums(table: Floats, arm: int, count: float, total: float, squares: float) -> None:
+    if count > 0:
+        mean, width = mean_and_width(count, total)
+    else:
+        total = squares = mean = width = 0.0  # Rounding errors leave with the last sample.
+    table[COUNT, arm], table[TOTAL, arm], table[SQUARES, arm] = count, total, squares
+    table[MEAN, arm], table[WIDTH, arm] = mean, width
+
+
+@step
+def is_exploring(count: float, mean: float, best_mean: float) -> bool:
+    return (count == 0) | (mean < best_mean)
 
 
 @step

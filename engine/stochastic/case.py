@@ -32,7 +32,7 @@ class StochasticCase:
                 rule = policy.rule(self.world)
             except SpecError as error:
                 raise error.under("policies", number) from None
-            self.simulators.append(Simulator(self.world, rule, spec.seed, self.ticks))
+            self.simulators.append(Simulator(self.world, rule, spec.seed, self.ticks, spec.runs))
 
     def cost(self) -> Cost:
         sizes = (len(self.labels), self.spec.runs, len(self.ticks), self.world.arms)
@@ -46,7 +46,7 @@ class StochasticCase:
 
     def parts(self) -> Iterator[Part]:
         for number, simulator in enumerate(self.simulators):
-            yield from split_runs(number, self.spec.runs, simulator.seconds_per_run())
+            yield from split_runs(number, self.spec.runs, simulator.seconds_per_run(), simulator.lanes)
 
     def run(self, part: Part, pulse: Pulse) -> bytes:
         blocks = self.simulators[part.policy].blocks(part.first_run, part.runs, pulse)

@@ -1,5 +1,6 @@
 """How samples reach a policy: scaled, perhaps late, and perhaps forgotten again."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from engine.draws import bits, uniform
 from engine.jit import step
 from engine.schema import Floats
-from engine.stochastic.agent import COUNT, SQUARES, TOTAL, mark_changed
+from engine.stochastic.agent import COUNT, MEAN, SQUARES, TOTAL, WIDTH, mark_changed, set_sums
 from engine.stochastic.laws import Record, Records
 from engine.stochastic.rule import Learn, Scale
 
@@ -41,9 +42,8 @@ def signal_of(scale: Scale, sample: float, source: Record) -> float:
 
 @step
 def _count(agent: Record, table: Floats, arm: int, signal: float, weight: float) -> None:
-    table[COUNT, arm] += weight
-    table[TOTAL, arm] += weight * signal
-    table[SQUARES, arm] += weight * signal * signal
+    total, squares = table[TOTAL, arm] + weight * signal, table[SQUARES, arm] + weight * signal**2
+    set_sums(table, arm, table[COUNT, arm] + weight, total, squares)
     agent.samples += weight
     mark_changed(agent, table, arm)
 
@@ -57,8 +57,6 @@ def receive(
         oldest = mind.window[run.received % len(mind.window)]
         if run.received >= len(mind.window):
             _count(agent, table, oldest.arm, oldest.signal, -1.0)
-            if table[COUNT, oldest.arm] == 0:
-                table[TOTAL, oldest.arm] = 0.0  # or rounding errors would pile up
         oldest.arm, oldest.signal = arm, signal
     run.received += 1
     _count(agent, table, arm, signal, 1.0)
@@ -86,7 +84,10 @@ def receive_due(mind: Mind, learn: Learn, run: Record) -> None:
 @step
 def forget(agent: Record, table: Floats, factor: float) -> None:
     agent.samples = agent.samples * factor if agent.samples > _FORGOTTEN else 0.0
+    widening = 1 / math.sqrt(factor)
     for arm in range(agent.arms):
-        kept = factor if table[COUNT, arm] > _FORGOTTEN else 0.0
-        table[COUNT, arm] *= kept
-        table[TOTAL, arm] *= kept
+        is_kept = table[COUNT, arm] * factor > _FORGOTTEN
+        table[COUNT, arm] *= factor * is_kept
+        table[TOTAL, arm] *= factor * is_kept
+        table[MEAN, arm] *= is_kept
+        table[WIDTH, arm] *= widening * is_kept

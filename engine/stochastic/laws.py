@@ -48,12 +48,17 @@ SOURCE = np.dtype(
 POLICY_STREAM, TRACE_STREAM, PARAMETER_STREAM, ARM_STREAMS = range(4)
 
 
+@step
+def bernoulli_sample(p: float, key: Key, number: int) -> float:
+    return 1.0 if uniform(key, number) < p else 0.0
+
+
 @subroutine
 def independent_sample(law: Record, data: Floats, key: Key, number: int) -> float:
     first: float = law.first
     second: float = law.second
     if law.kind == BERNOULLI:
-        return 1.0 if uniform(key, number) < first else 0.0
+        return bernoulli_sample(first, key, number)
     if law.kind == GAUSSIAN:
         return first + second * variates.normal(bits(key, number))
     if law.kind == BETA:
@@ -96,7 +101,7 @@ def next_sample(law: Record, data: Floats, source: Record, key: Key, tick: int) 
     """The arm's next sample, for an action that starts at `tick` of the run with that key."""
     source.drawn += 1
     if law.kind == BERNOULLI:
-        return 1.0 if uniform(source.key, source.drawn) < law.first else 0.0
+        return bernoulli_sample(law.first, source.key, source.drawn)
     if law.kind == TRACE:
         return _trace_sample(law, data, key, tick)
     if law.kind == CHAIN:

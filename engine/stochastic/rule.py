@@ -46,7 +46,9 @@ class Rule(NamedTuple):
     window: float = math.inf
     forgetting: float = 1.0
     lockstep: bool = False
-    """Whether scores depend only on each arm's own sums and the time, and cost little."""
+    """Whether scores depend only on the time and each arm's mean, width and variance."""
+    explores_by_measuring: bool = False
+    """Tells `lockstep` to measure the chosen arm if `is_exploring`."""
 
 
 def learn_nothing(

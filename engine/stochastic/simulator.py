@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.case import Pulse
 from engine.jit import pointer_to
@@ -11,8 +12,9 @@ from engine.schema import Ints
 from engine.stochastic.agent import AGENT, CHOOSE, LEARN, ROWS
 from engine.stochastic.feedback import SAMPLE, Mind
 from engine.stochastic.laws import BERNOULLI, CHAIN, LAW, SOURCE, Records
+from engine.stochastic.lockstep import LANE_STATE, LANES, advance_together
 from engine.stochastic.loop import ACTION, RUN, Stage, advance
-from engine.stochastic.rule import Rule, learn_nothing
+from engine.stochastic.rule import Rule, Scale, learn_nothing
 from engine.stochastic.world import World
 from engine.tally import Runs
 
@@ -23,7 +25,7 @@ _SLICE_SECONDS = 0.05
 
 class Simulator:
     def __init__(
-        self, world: World, rule: Rule, seed: int, checkpoints: Ints, fast: bool = True
+        self, world: World, rule: Rule, seed: int, checkpoints: Ints, runs: int, fast: bool = True
     ) -> None:
         """Without `fast`, the general loop scores every arm at every step."""
         self.world, self.rule, self.seed, self.checkpoints = world, rule, seed, checkpoints
@@ -34,17 +36,23 @@ class Simulator:
         self._waiting = min(lag + 1, world.horizon) * problem.plays if lag else 0
         self._shortcuts = fast and problem.plays == 1 and rule.forgetting == 1
         self._streaks = self._shortcuts and not self._window and not self._waiting
+        self._steps = math.ceil(world.horizon / problem.use_duration)
+        is_plain = self._streaks and len(world.laws) == 1 and not problem.switching_cost
+        # Streaks win where runs are few or very long, and bounds where arms are very many.
+        pays = runs >= 16 and world.arms <= 400 and self._steps <= 200_000 * world.arms
+        self.lanes = LANES if rule.lockstep and is_plain and pays else 1
 
     def memory_bytes(self) -> int:
         samples = (self._window + self._waiting) * SAMPLE.itemsize
         return samples + 8 * (self.rule.memory + ROWS * self.world.arms) + 4 * self._run_bytes()
 
     def seconds_per_run(self) -> float:
-        world, speed = self.world, self.rule.speed
-        steps = math.ceil(world.horizon / world.problem.use_duration)
+        world, speed, steps = self.world, self.rule.speed, self._steps
         sample = 1 if world.kinds == {BERNOULLI} else 8
         decisions, decision = steps, self._decision_nanoseconds()
-        if self._shortcuts and speed.has_shortcut:
+        if self.lanes > 1:
+            decision = 4 + 0.25 * world.arms
+        elif self._shortcuts and speed.has_shortcut:
             # Arms that tie, as thousands do at first, are all looked at.
             decision = 40 + 4 * speed.arm_nanoseconds + 0.3 * world.arms
             if self._streaks:
@@ -55,12 +63,15 @@ class Simulator:
 
     def blocks(self, first_run: int, runs: int, pulse: Pulse) -> Iterator[tuple[int, Runs]]:
         """The results of those runs, each block with the number of its first run."""
-        mind, size = self._mind(), max(1, _BLOCK_BYTES // self._run_bytes())
+        together = self.lanes > 1
+        size = self.lanes if together else max(1, _BLOCK_BYTES // self._run_bytes())
+        mind = self._mind()
         for done in range(0, runs, size):
             count = min(size, runs - done)
             stage = self._stage(first_run + done, count)
             results = Runs.zeros(count, len(self.checkpoints), self.world.arms)
-            for share in self._slices(stage, mind, results):
+            slices = self._slices_together if together else self._slices
+            for share in slices(stage, mind, results):
                 pulse((done + share) / runs)
             yield first_run + done, results
 
@@ -82,6 +93,21 @@ class Simulator:
         yield 0
         while not advance(stage, mind, choose, learn, results, decisions):
             yield stage.runs[0]["row"] + min(1, mind.agents[0]["tick"] / self.world.horizon)
+
+    def _slices_together(self, stage: Stage, mind: Mind, results: Runs) -> Iterator[float]:
+        runs, columns = len(results.regret), len(results.regret) * self.world.arms
+        stage = stage._replace(sources=np.zeros(columns, SOURCE))
+        table = _aligned(8 * ROWS * columns).view(np.float64).reshape(ROWS, columns)
+        mind = mind._replace(agents=mind.agents.copy(), table=table)
+        mind.agents["lockstep"], mind.agents["shortcuts"] = True, False
+        lanes = _aligned(LANE_STATE.itemsize).view(LANE_STATE)
+        is_binary = self.world.kinds == {BERNOULLI} and self.rule.scale == Scale(0, 1)
+        options = (self.rule.explores_by_measuring, is_binary)
+        choose = pointer_to(self.rule.choose, CHOOSE)
+        decisions = math.ceil(_SLICE_SECONDS * 1e9 / self._decision_nanoseconds() / runs)
+        yield 0
+        while not advance_together(stage, mind, choose, lanes, *options, results, decisions):
+            yield runs * min(1, lanes["tick"][0, 0] / self.world.horizon)
 
     def _decision_nanoseconds(self) -> float:
         arms, plays = self.world.arms, self.world.problem.plays
@@ -132,3 +158,9 @@ class Simulator:
             log=np.zeros(0, ACTION),
             log_offset=0,
         )
+
+
+def _aligned(size: int) -> NDArray[np.uint8]:
+    """Zeros that start on a cache line, so that no vector straddles two."""
+    room = np.zeros(size + 64, np.uint8)
+    return room[-room.ctypes.data % 64 :][:size]

@@ -3,7 +3,7 @@
 from engine.draws import Key, uniform
 from engine.jit import step, subroutine
 from engine.schema import Floats
-from engine.stochastic.agent import COUNT, SQUARES, TOTAL
+from engine.stochastic.agent import COUNT, SQUARES, TOTAL, set_sums
 from engine.stochastic.feedback import signal_of
 from engine.stochastic.laws import BERNOULLI, Record, next_sample
 from engine.stochastic.rule import Scale
@@ -60,6 +60,6 @@ def streak(
             sample = next_sample(law, data, source, key, agent.tick + steps * duration)
             signal = signal_of(scale, sample, source)
             gain, total, squares = gain + sample, total + signal, squares + signal * signal
-    table[COUNT, arm], table[TOTAL, arm], table[SQUARES, arm] = count + steps, total, squares
+    set_sums(table, arm, count + steps, total, squares)
     agent.samples += steps
     return steps, gain

@@ -13,7 +13,7 @@ from engine.stochastic.agent import COIN, COUNT
 from engine.stochastic.laws import Record
 from engine.stochastic.policies.base import StochasticPolicy, unit_scale
 from engine.stochastic.policies.baselines import any_arm
-from engine.stochastic.policies.indices import MEMORY_PER_ARM, highest_index, no_level
+from engine.stochastic.policies.indices import MEMORY_PER_ARM, Estimate, highest_index, no_level
 from engine.stochastic.rule import Choose, Rule, Speed
 from engine.stochastic.world import World
 
@@ -33,8 +33,8 @@ def greedy_rule(world: World, choose: Choose, explores: float, *settings: float)
 
 
 @step
-def _mean_index(agent: Record, mean: float, count: float, scatter: float, level: float) -> float:
-    return mean if count > 0 else float(agent.settings[0])
+def _mean_index(agent: Record, arm: Estimate, level: float) -> float:
+    return arm.mean if arm.count > 0 else float(agent.settings[0])
 
 
 @subroutine

@@ -1,22 +1,25 @@
 """Choosing the highest index, by scoring every arm or by a shortcut with the same outcome.
 
-An index is a function of (agent, mean, count, scatter, level), where scatter is the sum of squared
-deviations and the level follows from the time. It must not fall as the mean, the scatter or the
-level rises, and must have no dip as the count rises. The shortcut scores each arm once at a future
-level, which bounds its index until then, and scores again only the arms that can still win.
+An index is a function of the agent, an arm's estimate, and a level that follows from the time. It
+must not fall as the mean, the variance or the level rises, and must have no dip as the count rises.
+The shortcut scores each arm once at a future level, which bounds its index until then, and scores
+again only the arms that can still win.
 """
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 from engine.jit import step, subroutine
 from engine.schema import Floats
 from engine.stochastic.agent import (
     COUNT,
     LONGEST_STREAK,
+    MEAN,
     SCORE,
     SQUARES,
     TOTAL,
+    WIDTH,
     changed_arm,
     consider,
     highest,
@@ -26,11 +29,21 @@ from engine.stochastic.agent import (
 from engine.stochastic.laws import Record
 from engine.stochastic.policies import tournament
 
-Index = Callable[[Record, float, float, float, float], float]
+
+class Estimate(NamedTuple):
+    mean: float
+    count: float  # type: ignore[assignment]
+    width: float  # 1/√count, or 0 with no sample
+    variance: float
+
+
+Index = Callable[[Record, Estimate, float], float]
 Level = Callable[[Record, float], float]
 
 # Memory for each arm: a tournament of bounds, and one of means for the policies that need it.
 MEMORY_PER_ARM = 4
+# A smaller lead, in units of one sample's effect on the mean, would not outlast its own check.
+_SHORTEST_LEAD = 0.1
 
 
 @step
@@ -50,16 +63,15 @@ def raised(value: float) -> float:
 
 
 @step
-def _sums(table: Floats, arm: int) -> tuple[float, float, float]:
-    count, total = table[COUNT, arm], table[TOTAL, arm]
-    mean = total / count if count > 0 else 0.0
-    return mean, count, max(table[SQUARES, arm] - total * mean, 0.0)
+def estimate_of(table: Floats, arm: int) -> Estimate:
+    mean, width = table[MEAN, arm], table[WIDTH, arm]
+    variance = max(table[SQUARES, arm] * width * width - mean * mean, 0.0)
+    return Estimate(mean, table[COUNT, arm], width, variance)
 
 
 @step
 def _score(agent: Record, table: Floats, arm: int, index: Index, level: float) -> float:
-    mean, count, scatter = _sums(table, arm)
-    return index(agent, mean, count, scatter, level)
+    return index(agent, estimate_of(table, arm), level)
 
 
 @step
@@ -150,16 +162,16 @@ def _offer_streak(
     agent: Record, table: Floats, arm: int, index: Index, level: float, score: float, rival: float
 ) -> None:
     """Spend part of the lead on a lower mean and part on a higher count, and check that it holds."""
-    mean, count, scatter = _sums(table, arm)
-    lead = min(score - rival, 1e100)
+    now, lead = estimate_of(table, arm), min(score - rival, 1e100)
+    if lead * now.count < _SHORTEST_LEAD:
+        return
     # A bonus shrinks like 1/√count.
-    steps = min(agent.until - agent.samples, count, 0.6 * count * lead / abs(score - mean))
-    floor = mean - 0.6 * lead
-    if (
-        steps >= 3
-        and index(agent, floor, count + steps, scatter, level) > rival
-        and index(agent, floor, count, scatter, level) > rival
-    ):
+    affordable = 0.6 * now.count * lead / abs(score - now.mean)
+    steps = min(agent.until - agent.samples, now.count, affordable)
+    floor, count = now.mean - 0.6 * lead, now.count + steps
+    first = Estimate(floor, now.count, now.width, now.variance)
+    last = Estimate(floor, count, math.sqrt(1 / count), now.variance * now.count / count)
+    if steps >= 3 and index(agent, last, level) > rival and index(agent, first, level) > rival:
         agent.steps, agent.floor = int(steps), floor
 
 

@@ -5,11 +5,12 @@ from typing import Literal
 
 from engine.jit import step
 from engine.schema import Flag, Floats, NonNegative
-from engine.stochastic.agent import COUNT, mean_of
+from engine.stochastic.agent import COUNT, MEAN, is_exploring
 from engine.stochastic.laws import Record
 from engine.stochastic.policies.base import ForgetfulPolicy, StochasticPolicy, range_scale
 from engine.stochastic.policies.indices import (
     MEMORY_PER_ARM,
+    Estimate,
     highest_index,
     log_samples,
     raised,
@@ -37,13 +38,17 @@ class Ucb1(ForgetfulPolicy):
 
 
 @step
-def ucb1_index(agent: Record, mean: float, count: float, scatter: float, log_t: float) -> float:
-    alpha = agent.settings[0]
-    return mean + math.sqrt(alpha * log_t / count) if count > 0 else math.inf
+def _ucb1_level(agent: Record, samples: float) -> float:
+    return math.sqrt(agent.settings[0] * log_samples(agent, samples))
+
+
+@step
+def ucb1_index(agent: Record, arm: Estimate, level: float) -> float:
+    return arm.mean + level * arm.width if arm.width > 0 else math.inf
 
 
 def _choose_ucb1(agent: Record, table: Floats, memory: Floats) -> int:
-    return highest_index(agent, table, memory, ucb1_index, log_samples)
+    return highest_index(agent, table, memory, ucb1_index, _ucb1_level)
 
 
 class MuUcb1(StochasticPolicy):
@@ -57,13 +62,15 @@ class MuUcb1(StochasticPolicy):
     def rule(self, world: World) -> Rule:
         self.require_measuring(world)
         rule = _rule(world, _choose_mu_ucb1, range_scale(world), self.alpha)
-        return rule._replace(lockstep=False)
+        return rule._replace(explores_by_measuring=True)
 
 
 def _choose_mu_ucb1(agent: Record, table: Floats, memory: Floats) -> int:
-    arm = highest_index(agent, table, memory, ucb1_index, log_samples)
+    arm = highest_index(agent, table, memory, ucb1_index, _ucb1_level)
+    if agent.lockstep:
+        return arm
     _, best, runner_up = ranked_means(agent, table, memory)
-    agent.measure = table[COUNT, arm] == 0 or mean_of(table, arm, 0.0) < best
+    agent.measure = is_exploring(table[COUNT, arm], table[MEAN, arm], best)
     agent.floor = max(agent.floor, raised(runner_up))
     return arm
 
@@ -79,14 +86,19 @@ class UcbTuned(StochasticPolicy):
 
 
 @step
-def _tuned_index(agent: Record, mean: float, count: float, scatter: float, log_t: float) -> float:
-    share = 1 / count
-    variance = min(0.25, scatter * share + math.sqrt(2 * log_t * share))
-    return mean + math.sqrt(log_t * share * variance) if count > 0 else math.inf
+def _root_log(agent: Record, samples: float) -> float:
+    return math.sqrt(log_samples(agent, samples))
+
+
+@step
+def _tuned_index(agent: Record, arm: Estimate, root_log: float) -> float:
+    radius = root_log * arm.width
+    variance = min(0.25, arm.variance + math.sqrt(2) * radius)
+    return arm.mean + radius * math.sqrt(variance) if arm.width > 0 else math.inf
 
 
 def _choose_tuned(agent: Record, table: Floats, memory: Floats) -> int:
-    return highest_index(agent, table, memory, _tuned_index, log_samples)
+    return highest_index(agent, table, memory, _tuned_index, _root_log)
 
 
 class UcbV(StochasticPolicy):
@@ -100,12 +112,14 @@ class UcbV(StochasticPolicy):
 
 
 @step
-def _v_index(agent: Record, mean: float, count: float, scatter: float, log_t: float) -> float:
-    return mean + (math.sqrt(2 * scatter * log_t) + 3 * log_t) / count if count > 0 else math.inf
+def _v_index(agent: Record, arm: Estimate, root_log: float) -> float:
+    radius = root_log * arm.width
+    bonus = radius * (math.sqrt(2 * arm.variance) + 3 * radius)
+    return arm.mean + bonus if arm.width > 0 else math.inf
 
 
 def _choose_v(agent: Record, table: Floats, memory: Floats) -> int:
-    return highest_index(agent, table, memory, _v_index, log_samples)
+    return highest_index(agent, table, memory, _v_index, _root_log)
 
 
 class Moss(StochasticPolicy):
@@ -119,7 +133,8 @@ class Moss(StochasticPolicy):
     def rule(self, world: World) -> Rule:
         problem = world.problem
         samples = math.ceil(world.horizon / problem.use_duration) * problem.plays
-        return _rule(world, _choose_moss, range_scale(world), samples * self.use_horizon)
+        rule = _rule(world, _choose_moss, range_scale(world), samples * self.use_horizon)
+        return rule._replace(lockstep=False)  # Its logarithm does not vectorise.
 
 
 @step
@@ -128,10 +143,11 @@ def _moss_level(agent: Record, samples: float) -> float:
 
 
 @step
-def _moss_index(agent: Record, mean: float, count: float, scatter: float, share: float) -> float:
-    if count == 0:
-        return math.inf
-    return mean + math.sqrt(math.log(share / count) / count) if share > count else mean
+def _moss_index(agent: Record, arm: Estimate, fair_share: float) -> float:
+    if arm.count >= fair_share and arm.count > 0:
+        return arm.mean
+    bonus = arm.width * math.sqrt(math.log(fair_share / arm.count))
+    return arm.mean + bonus if arm.count > 0 else math.inf
 
 
 def _choose_moss(agent: Record, table: Floats, memory: Floats) -> int:
