@@ -1,4 +1,4 @@
-"""How the engine compiles its loops. There is no fastmath: results would depend on the processor."""
+"""How the engine compiles its loops. There is no fastmath, which would vary by processor."""
 
 import os
 import threading

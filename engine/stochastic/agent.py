@@ -37,7 +37,7 @@ AGENT = np.dtype(
         ("steps", "i8"),  # how many times in a row it would choose this arm ...
         ("floor", "f8"),  # ... if the arm's mean does not fall below this
         # Kept by the policy.
-        ("state", "f8", 2),
+        ("state", "f8", 3),
         ("until", "i8"),  # when its shortcut must look at every arm again
         ("span", "i8"),  # how long that look stays good
         ("threshold", "f8"),  # what the shortcut assumes until then
@@ -73,6 +73,11 @@ def arm_key(agent: Record, arm: int) -> Key:
 
 
 @step
+def any_arm(agent: Record) -> int:
+    return int(uniform(agent.key, PICK) * agent.arms)
+
+
+@step
 def mean_of(table: Floats, arm: int, unsampled: float) -> float:
     return float(table[MEAN, arm]) if table[COUNT, arm] > 0 else unsampled
 
@@ -83,7 +88,9 @@ def mean_and_width(count: float, total: float) -> tuple[float, float]:
 
 
 @step
-def set_sums(table: Floats, arm: int, count: float, total: float, squares: float) -> None:
+def set_sums(
+    table: Floats, arm: int | np.uint64, count: float, total: float, squares: float
+) -> None:
     if count > 0:
         mean, width = mean_and_width(count, total)
     else:
@@ -113,10 +120,10 @@ def changed_arm(agent: Record, table: Floats, number: int) -> int:
 @step
 def consider(table: Floats, best: float, ties: int, arm: int, score: float) -> tuple[float, int]:
     """Carry the best score so far and its number of arms past one more arm."""
-    if score > best:
-        best, ties = score, 0
-    table[_TIED, ties] = arm
-    return best, ties + (score == best)
+    # Written without branches, which random scores would mispredict.
+    ties *= not score > best
+    table[_TIED, np.uint64(ties)] = arm
+    return score if score > best else best, ties + (score >= best)
 
 
 @step

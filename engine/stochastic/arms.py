@@ -75,10 +75,12 @@ class ParametricArm(BaseArm):
     def is_drawn(self) -> bool:
         return not all(isinstance(parameter, float) for parameter in self.parameters)
 
+    @cached_property
     def mean_span(self) -> Span:
         means = [self.expected(*corner) for corner in product(*map(_ends, self.parameters))]
         return min(means), max(means)
 
+    @cached_property
     def largest_deviation(self) -> float:
         return max(self.deviation(*point) for point in product(*map(_likely, self.parameters)))
 
@@ -108,8 +110,8 @@ def _likely(parameter: Any) -> tuple[float, ...]:
     """A drawn parameter's mean, and its values three standard deviations to each side."""
     if isinstance(parameter, float):
         return (parameter,)
-    (low, high), (mean, _) = parameter.support(), parameter.mean_span()
-    reach = 3 * parameter.largest_deviation()
+    (low, high), (mean, _) = parameter.support(), parameter.mean_span
+    reach = 3 * parameter.largest_deviation
     return max(low, mean - reach), mean, min(high, mean + reach)
 
 

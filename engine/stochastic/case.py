@@ -46,7 +46,9 @@ class StochasticCase:
 
     def parts(self) -> Iterator[Part]:
         for number, simulator in enumerate(self.simulators):
-            yield from split_runs(number, self.spec.runs, simulator.seconds_per_run(), simulator.lanes)
+            yield from split_runs(
+                number, self.spec.runs, simulator.seconds_per_run(), simulator.lanes
+            )
 
     def run(self, part: Part, pulse: Pulse) -> bytes:
         blocks = self.simulators[part.policy].blocks(part.first_run, part.runs, pulse)

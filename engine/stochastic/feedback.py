@@ -11,6 +11,7 @@ from engine.schema import Floats
 from engine.stochastic.agent import COUNT, MEAN, SQUARES, TOTAL, WIDTH, mark_changed, set_sums
 from engine.stochastic.laws import Record, Records
 from engine.stochastic.rule import Learn, Scale
+from engine.stochastic.stage import Options
 
 SAMPLE = np.dtype(
     [("arm", "i8"), ("signal", "f8"), ("probability", "f8"), ("due", "i8")], align=True
@@ -27,7 +28,6 @@ class Mind(NamedTuple):
     memory: Floats
     scale: Scale
     learns: bool
-    forgetting: float
     window: Records  # a ring of the samples that still count; empty if all do
     waiting: Records  # a ring of the samples on their way; empty if they arrive at once
 
@@ -42,20 +42,28 @@ def signal_of(scale: Scale, sample: float, source: Record) -> float:
 
 @step
 def _count(agent: Record, table: Floats, arm: int, signal: float, weight: float) -> None:
-    total, squares = table[TOTAL, arm] + weight * signal, table[SQUARES, arm] + weight * signal**2
-    set_sums(table, arm, table[COUNT, arm] + weight, total, squares)
+    column = np.uint64(arm)
+    total = table[TOTAL, column] + weight * signal
+    squares = table[SQUARES, column] + weight * signal**2
+    set_sums(table, column, table[COUNT, column] + weight, total, squares)
     agent.samples += weight
     mark_changed(agent, table, arm)
 
 
 @step
 def receive(
-    mind: Mind, learn: Learn, run: Record, arm: int, signal: float, probability: float
+    mind: Mind,
+    options: Options,
+    learn: Learn,
+    run: Record,
+    arm: int,
+    signal: float,
+    probability: float,
 ) -> None:
     agent, table = mind.agents[0], mind.table
-    if len(mind.window):
-        oldest = mind.window[run.received % len(mind.window)]
-        if run.received >= len(mind.window):
+    if options.window:
+        oldest = mind.window[run.received % options.window]
+        if run.received >= options.window:
             _count(agent, table, oldest.arm, oldest.signal, -1.0)
         oldest.arm, oldest.signal = arm, signal
     run.received += 1
@@ -73,12 +81,12 @@ def send(mind: Mind, run: Record, arm: int, signal: float, due: int) -> None:
 
 
 @step
-def receive_due(mind: Mind, learn: Learn, run: Record) -> None:
-    while run.received < run.sent:
+def receive_due(mind: Mind, options: Options, learn: Learn, run: Record) -> None:
+    while (options.delay or options.batch > 1) and run.received < run.sent:
         sample = mind.waiting[run.received % len(mind.waiting)]
         if sample.due > mind.agents[0].tick:
             break
-        receive(mind, learn, run, sample.arm, sample.signal, sample.probability)
+        receive(mind, options, learn, run, sample.arm, sample.signal, sample.probability)
 
 
 @step

@@ -77,7 +77,7 @@ def independent_sample(law: Record, data: Floats, key: Key, number: int) -> floa
 
 @subroutine
 def _chain_sample(law: Record, data: Floats, source: Record, tick: int) -> float:
-    """The chain catches up when it is sampled. Its draws go by tick, so all policies see one path."""
+    """A chain catches up when it is sampled. It draws by tick, so all policies see one path."""
     size, state = law.size, source.chain_state
     if source.chain_tick < law.since:
         state, source.chain_tick = -1, law.since - 1

@@ -33,8 +33,8 @@ from engine.stochastic.laws import (
     bernoulli_sample,
     next_sample,
 )
-from engine.stochastic.loop import Stage
 from engine.stochastic.rule import Choose
+from engine.stochastic.stage import Stage
 from engine.tally import Runs
 
 LANES = 64
@@ -78,7 +78,9 @@ def advance_together(
         _switch_arms(stage, agent, table, lanes, width)
         if is_binary:
             for lane in range(width):
-                sample = bernoulli_sample(lanes.p[lane], lanes.key[lane], int(lanes.count[lane]) + 1)
+                sample = bernoulli_sample(
+                    lanes.p[lane], lanes.key[lane], int(lanes.count[lane]) + 1
+                )
                 lanes.sample[lane] = lanes.signal[lane] = sample
         else:
             _sample(stage, mind, lanes, width)
@@ -235,6 +237,8 @@ def _record(stage: Stage, table: Floats, lanes: Record, results: Runs) -> bool:
             _put_back(table, lanes, lane)
             for arm in range(stage.laws.shape[2]):
                 results.measures[lane, arm] = table[MEASURES, arm * width + lane]
-                results.uses[lane, arm] = table[COUNT, arm * width + lane] - results.measures[lane, arm]
+                results.uses[lane, arm] = (
+                    table[COUNT, arm * width + lane] - results.measures[lane, arm]
+                )
         done &= lanes.due[lane] == math.inf
     return done

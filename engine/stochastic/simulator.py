@@ -13,8 +13,9 @@ from engine.stochastic.agent import AGENT, CHOOSE, LEARN, ROWS
 from engine.stochastic.feedback import SAMPLE, Mind
 from engine.stochastic.laws import BERNOULLI, CHAIN, LAW, SOURCE, Records
 from engine.stochastic.lockstep import LANE_STATE, LANES, advance_together
-from engine.stochastic.loop import ACTION, RUN, Stage, advance
+from engine.stochastic.loop import NO_OPTIONS, advance, advance_without_options
 from engine.stochastic.rule import Rule, Scale, learn_nothing
+from engine.stochastic.stage import ACTION, RUN, Options, Stage
 from engine.stochastic.world import World
 from engine.tally import Runs
 
@@ -34,10 +35,20 @@ class Simulator:
         self._window = int(rule.window) * problem.plays if rule.window < world.horizon else 0
         lag = problem.delay + problem.batch - 1
         self._waiting = min(lag + 1, world.horizon) * problem.plays if lag else 0
+        self._options = Options(
+            plays=problem.plays,
+            changes=len(world.laws) > 1,
+            switching_cost=problem.switching_cost,
+            switching_reward=-world.sign * problem.switching_cost,
+            delay=problem.delay,
+            batch=problem.batch,
+            window=self._window,
+            forgetting=rule.forgetting,
+        )
         self._shortcuts = fast and problem.plays == 1 and rule.forgetting == 1
         self._streaks = self._shortcuts and not self._window and not self._waiting
         self._steps = math.ceil(world.horizon / problem.use_duration)
-        is_plain = self._streaks and len(world.laws) == 1 and not problem.switching_cost
+        is_plain = fast and self._options == NO_OPTIONS
         # Streaks win where runs are few or very long, and bounds where arms are very many.
         pays = runs >= 16 and world.arms <= 400 and self._steps <= 200_000 * world.arms
         self.lanes = LANES if rule.lockstep and is_plain and pays else 1
@@ -70,28 +81,33 @@ class Simulator:
             count = min(size, runs - done)
             stage = self._stage(first_run + done, count)
             results = Runs.zeros(count, len(self.checkpoints), self.world.arms)
-            slices = self._slices_together if together else self._slices
-            for share in slices(stage, mind, results):
+            if together:
+                slices = self._slices_together(stage, mind, results)
+            else:
+                slices = self._slices(stage, mind, results, self._options)
+            for share in slices:
                 pulse((done + share) / runs)
             yield first_run + done, results
 
     def actions(self, run: int, offset: int, limit: int, pulse: Pulse) -> Records:
         """Up to `limit` actions of that run, after the first `offset`."""
         mind = self._mind()
-        stage = self._stage(run, 1)._replace(log=np.zeros(limit, ACTION), log_offset=offset)
+        stage = self._stage(run, 1)._replace(log=np.zeros(limit, ACTION))
+        options = self._options._replace(log_offset=offset)
         results = Runs.zeros(1, len(self.checkpoints), self.world.arms)
-        for share in self._slices(stage, mind, results):
+        for share in self._slices(stage, mind, results, options):
             pulse(share)
         taken = mind.agents[0]["decisions"] * self.world.problem.plays
         return stage.log[: max(0, taken - offset)]
 
-    def _slices(self, stage: Stage, mind: Mind, results: Runs) -> Iterator[float]:
+    def _slices(self, stage: Stage, mind: Mind, results: Runs, options: Options) -> Iterator[float]:
         """Run a block, pausing now and then to yield how many runs are done."""
         choose = pointer_to(self.rule.choose, CHOOSE)
         learn = pointer_to(self.rule.learn or learn_nothing, LEARN)
         decisions = math.ceil(_SLICE_SECONDS * 1e9 / self._decision_nanoseconds())
         yield 0
-        while not advance(stage, mind, choose, learn, results, decisions):
+        loop = advance_without_options if options == NO_OPTIONS else advance
+        while not loop(stage, options, mind, choose, learn, results, decisions):
             yield stage.runs[0]["row"] + min(1, mind.agents[0]["tick"] / self.world.horizon)
 
     def _slices_together(self, stage: Stage, mind: Mind, results: Runs) -> Iterator[float]:
@@ -133,7 +149,6 @@ class Simulator:
             memory=memory,
             scale=rule.scale,
             learns=rule.learn is not None,
-            forgetting=rule.forgetting,
             window=np.zeros(self._window, SAMPLE),
             waiting=np.zeros(self._waiting, SAMPLE),
         )
@@ -148,15 +163,10 @@ class Simulator:
             phase_ends=world.phase_ends,
             checkpoints=self.checkpoints,
             use_duration=problem.use_duration,
-            switching_cost=problem.switching_cost,
-            delay=problem.delay,
-            batch=problem.batch,
-            sign=world.sign,
             runs=np.zeros(2, RUN),
             sources=np.zeros(world.arms, SOURCE),
             chosen=np.zeros(problem.plays, np.int64),
             log=np.zeros(0, ACTION),
-            log_offset=0,
         )
 
 

@@ -7,7 +7,18 @@ from pydantic import Field
 from engine.schema import Count
 from engine.spec import BaseSpec, one_policy_of
 from engine.stochastic import arms
-from engine.stochastic.policies import baselines, greedy, mli, ucb
+from engine.stochastic.policies import (
+    adversarial,
+    baselines,
+    bayes_ucb,
+    glr,
+    greedy,
+    kl,
+    mli,
+    softmax,
+    thompson,
+    ucb,
+)
 from engine.stochastic.problem import StochasticProblem
 
 PROBLEMS = (StochasticProblem,)
@@ -16,14 +27,24 @@ POLICIES = (
     ucb.Ucb1,
     ucb.MuUcb1,
     mli.Mli,
+    thompson.MuThompson,
     baselines.Uniform,
     baselines.Fixed,
     baselines.ExploreThenCommit,
     greedy.Greedy,
     greedy.EpsilonGreedy,
+    softmax.Softmax,
+    softmax.Gradient,
     ucb.UcbTuned,
     ucb.UcbV,
     ucb.Moss,
+    kl.KlUcb,
+    kl.Imed,
+    thompson.Thompson,
+    bayes_ucb.BayesUcb,
+    adversarial.Exp3,
+    adversarial.TsallisInf,
+    glr.GlrKlUcb,
 )
 
 AnyPolicy: TypeAlias = one_policy_of(POLICIES)  # type: ignore[valid-type]

@@ -11,6 +11,7 @@ from engine.schema import Floats
 # Marsaglia and Tsang's ziggurat of 256 layers: where its tail starts, and each layer's area.
 _TAIL = 3.6541528853610088
 _AREA = 0.00492867323399
+_SPARE_VALUES = 2**12
 
 
 def _ziggurat_edges() -> Floats:
@@ -26,8 +27,15 @@ _HEIGHTS = np.exp(-(_EDGES**2) / 2)
 
 @step
 def _ziggurat_point(word: Key) -> tuple[int, float]:
+    """The low 8 bits pick a layer, and the high 44 a point in it."""
     layer = int(np.int64(word) & 255)
-    return layer, float(np.int64(word) >> 11) * 2.0**-52 * _EDGES[layer]
+    return layer, (float(np.int64(word) >> 20) + 0.5) * 2.0**-43 * _EDGES[layer]
+
+
+@step
+def _spare(word: Key) -> float:
+    """The bits that the ziggurat leaves, as the leading ones of a uniform variate."""
+    return float(np.int64(word) >> 8 & _SPARE_VALUES - 1) / _SPARE_VALUES
 
 
 @step
@@ -65,32 +73,41 @@ def exponential(key: Key, counter: int) -> float:
 
 
 @step
-def _gamma(shape: float, key: Key) -> float:
-    """Marsaglia and Tsang's method, for a shape of 1 or more."""
-    mode = shape - 1 / 3
-    spread = 1 / math.sqrt(9 * mode)
-    while True:
-        x = normal(bits(key, 0))
-        root = 1 + spread * x
-        cube, square, u = root * root * root, x * x, uniform(key, 1)
-        if root > 0 and (
-            u < 1 - 0.0331 * square * square
-            or math.log(u) < square / 2 + mode * (1 - cube + math.log(cube))
-        ):
-            return mode * cube
-        key = bits(key, 2)
+def _gamma(shape: float, word: Key) -> float:
+    """Marsaglia and Tsang's method for a shape of 1 or more, as (s + x/3)³/s with s² = shape − ⅓."""
+    s = math.sqrt(shape - 1 / 3)
+    layer, x = _ziggurat_point(word)
+    root = s + x * (1 / 3)
+    # The chance of rejection is at most x⁴/(108·s·min(s, root)), so spare bits nearly always decide.
+    if (abs(x) < _EDGES[layer + 1]) & (108 * _spare(word) * s * min(s, root) > x**4):
+        return root**3 / s
+    return _gamma_in_full(s, word)
 
 
 @subroutine
+def _gamma_in_full(s: float, word: Key) -> float:
+    while True:
+        x, u = normal(word), _spare(word) + uniform(word, -1) / _SPARE_VALUES
+        cube = (1 + x / (3 * s)) ** 3
+        if cube > 0 and math.log1p(-u) < x * x / 2 + s * s * (1 - cube + math.log(cube)):
+            return s * s * cube
+        word = bits(word, -2)
+
+
+@step
 def beta(a: float, b: float, key: Key) -> float:
-    first = _gamma(a + (a < 1), bits(key, 0))
-    second = _gamma(b + (b < 1), bits(key, 1))
+    first, second = _gamma(a + (a < 1), bits(key, 0)), _gamma(b + (b < 1), bits(key, 1))
     if a < 1 or b < 1:
-        # Each small shape takes a factor U^(1/shape). They are joined as logs, or both underflow.
-        shrink_first = exponential(key, 2) / max(a, 1e-300) if a < 1 else 0.0
-        shrink_second = exponential(key, 3) / max(b, 1e-300) if b < 1 else 0.0
-        second *= math.exp(shrink_first - shrink_second)
+        second *= _small_shapes(a, b, key)
     return first / (first + second)
+
+
+@subroutine
+def _small_shapes(a: float, b: float, key: Key) -> float:
+    """A shape below 1 takes a factor U^(1/shape). This is b's over a's, as each may underflow."""
+    shrink_a = exponential(key, 2) / max(a, 1e-300) if a < 1 else 0.0
+    shrink_b = exponential(key, 3) / max(b, 1e-300) if b < 1 else 0.0
+    return math.exp(shrink_a - shrink_b)
 
 
 @subroutine

@@ -1,6 +1,7 @@
 """A problem made ready to run: the laws of its arms, and the facts that policies may know."""
 
 import math
+import unicodedata
 from typing import NamedTuple
 
 import numpy as np
@@ -122,7 +123,7 @@ class World:
         if isinstance(arm, DiscreteArm):
             place = self._store(np.array(arm.values), normalised(arm.probabilities))
         law = (arm.kind, *(*numbers, 0, 0)[:2], *place)
-        return _Facts(law, arm.mean_span(), arm.support(), arm.largest_deviation())
+        return _Facts(law, arm.mean_span, arm.support(), arm.largest_deviation)
 
     def _chain(self, arm: ChainArm, path: Path) -> _Facts:
         self._limits.check("states", len(arm.rewards), *path, "transitions")
@@ -139,7 +140,8 @@ class World:
         if dataset is None:
             detail = f"There is no dataset `{arm.dataset}`. Upload it, and give the id in the reply"
             raise SpecError.at(*path, "dataset", detail=detail)
-        if arm.column not in dataset.columns:
+        name = unicodedata.normalize("NFC", arm.column.strip())
+        if name not in dataset.columns:
             detail = f"There is no column `{arm.column}`. {suggest(arm.column, dataset.columns)}"
             raise SpecError.at(*path, "column", detail=detail)
         rows = len(dataset.values)
@@ -152,10 +154,10 @@ class World:
                 "Shorten the horizon, set `wrap` to true, or resample with `block`"
             )
             raise SpecError.at(*path, detail=detail)
-        if (arm.dataset, arm.column) not in self._columns:
-            column = dataset.values[:, dataset.columns.index(arm.column)]
-            self._columns[arm.dataset, arm.column] = _table_facts(self._store(column), column, None)
-        facts = self._columns[arm.dataset, arm.column]
+        if (arm.dataset, name) not in self._columns:
+            column = dataset.values[:, dataset.columns.index(name)]
+            self._columns[arm.dataset, name] = _table_facts(self._store(column), column, None)
+        facts = self._columns[arm.dataset, name]
         return facts._replace(law=(arm.kind, starts, arm.block or 0, *facts.law))
 
     def _share_trace_starts(self) -> None:

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 from pydantic import Discriminator, Tag
 
-from engine.draws import uniform
 from engine.faults import SpecError
 from engine.jit import step
 from engine.schema import Count, Floats, Natural
@@ -13,9 +12,9 @@ from engine.stochastic.agent import (
     COUNT,
     LONGEST_STREAK,
     OWN,
-    PICK,
     SCORE,
     USES,
+    any_arm,
     highest,
     mean_of,
 )
@@ -37,14 +36,14 @@ class Uniform(StochasticPolicy):
 
 
 @step
-def any_arm(agent: Record, table: Floats) -> int:
+def any_arms(agent: Record, table: Floats) -> int:
     if agent.plays > 1:
         table[SCORE].fill(0.0)
-    return int(uniform(agent.key, PICK) * agent.arms)
+    return any_arm(agent)
 
 
 def _choose_uniform(agent: Record, table: Floats, memory: Floats) -> int:
-    return any_arm(agent, table)
+    return any_arms(agent, table)
 
 
 class Fixed(StochasticPolicy):

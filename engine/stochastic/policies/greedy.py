@@ -12,7 +12,7 @@ from engine.schema import Floats, Positive, Probability, Real
 from engine.stochastic.agent import COIN, COUNT
 from engine.stochastic.laws import Record
 from engine.stochastic.policies.base import StochasticPolicy, unit_scale
-from engine.stochastic.policies.baselines import any_arm
+from engine.stochastic.policies.baselines import any_arms
 from engine.stochastic.policies.indices import MEMORY_PER_ARM, Estimate, highest_index, no_level
 from engine.stochastic.rule import Choose, Rule, Speed
 from engine.stochastic.world import World
@@ -93,7 +93,7 @@ def _choose(agent: Record, table: Floats, memory: Floats) -> int:
         return arm
     if _explores(agent, 0):
         agent.steps = 1
-        return any_arm(agent, table)
+        return any_arms(agent, table)
     steps = 1
     while steps < min(agent.steps, 256) and not _explores(agent, steps):
         steps += 1

@@ -161,7 +161,7 @@ def highest_index(
 def _offer_streak(
     agent: Record, table: Floats, arm: int, index: Index, level: float, score: float, rival: float
 ) -> None:
-    """Spend part of the lead on a lower mean and part on a higher count, and check that it holds."""
+    """Spend the lead on a lower mean and a higher count, and check that the arm still wins."""
     now, lead = estimate_of(table, arm), min(score - rival, 1e100)
     if lead * now.count < _SHORTEST_LEAD:
         return

@@ -1,0 +1,95 @@
+"""A problem as the compiled loops see it, and the regret of acting in it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.jit import step
+from engine.schema import Floats, Ints
+from engine.stochastic.laws import Records
+
+# The run in progress. With the mind and the sources, it is all that a pause has to keep.
+RUN = np.dtype(
+    [
+        ("row", "i8"),
+        ("key", "u8"),
+        ("started", "?"),
+        ("phase", "i8"),
+        ("checkpoint", "i8"),
+        ("regret", "f8"),  # summed tick by tick in units of 1/N, like the reward
+        ("reward", "f8"),
+        ("rounds", "i8"),  # of uses
+        ("sent", "i8"),  # samples
+        ("received", "i8"),
+    ],
+    align=True,
+)
+ACTION = np.dtype(
+    [("t", "i8"), ("arm", "i8"), ("measure", "?"), ("sample", "f8"), ("regret", "f8")], align=True
+)
+
+
+class Stage(NamedTuple):
+    """The problem, for a block of runs."""
+
+    seed: int
+    first_run: int
+    laws: Records  # [run or 1, phase, arm]
+    data: Floats
+    phase_ends: Ints
+    checkpoints: Ints
+    use_duration: int
+    runs: Records  # the run in progress, and a fresh one
+    sources: Records  # [arm]
+    chosen: Ints  # [play]
+    log: Records  # for a replay
+
+
+class Options(NamedTuple):
+    """What most cases leave at its default."""
+
+    plays: int = 1
+    changes: bool = False
+    switching_cost: float = 0.0
+    switching_reward: float = 0.0  # the same cost, as it shows in the arms' units
+    delay: int = 0
+    batch: int = 1
+    window: int = 0  # how many of the latest samples count; 0 for all
+    forgetting: float = 1.0
+    log_offset: int = -1  # how many actions come before the first in the log; −1 for no log
+
+
+@step
+def phase_of(stage: Stage, options: Options, tick: int) -> int:
+    if not options.changes:
+        return 0
+    phase: int = stage.runs[0].phase
+    while stage.phase_ends[phase] <= tick:
+        phase += 1
+    return phase
+
+
+@step
+def arm_loss(
+    stage: Stage, options: Options, laws: Records, arm: int, start: int, end: int
+) -> float:
+    """The regret of using the arm between two ticks, against the means of each moment."""
+    if not options.changes:
+        return float(laws[0, arm].gap * (end - start))
+    loss = 0.0
+    while start < end:
+        phase = phase_of(stage, options, start)
+        stop = min(end, stage.phase_ends[phase])
+        loss += laws[phase, arm].gap * (stop - start)
+        start = stop
+    return loss
+
+
+@step
+def loss_of_chosen(stage: Stage, options: Options, laws: Records, start: int, end: int) -> float:
+    loss = size = 0.0
+    for play in range(options.plays):
+        part = arm_loss(stage, options, laws, stage.chosen[play], start, end)
+        loss, size = loss + part, size + abs(part)
+    # The gaps of the best few arms cancel, but for rounding.
+    return loss if options.plays == 1 or loss > 1e-13 * size else 0.0
