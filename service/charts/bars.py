@@ -29,16 +29,17 @@ def _by_policy(outline: Outline, view: View) -> VegaLite:
 
 def spread(outline: Outline, view: View) -> VegaLite:
     def draw(case: CaseResult) -> VegaLite:
-        rows = [
+        rows: list[VegaLite] = [
             {"name": name, "q05": regret.q05[-1], "q95": regret.q95[-1]}
             | final.model_dump(include={"mean", "median", "max"})
             for name, policy in view.policies(outline, case).items()
             if (regret := policy.regret) and (final := policy.final_regret)
         ]
-        # Runs may end without regret, and this scale is a log scale that keeps its zero.
-        scale = "symlog" if view.x == "log" else "linear"
+        # Runs may end without regret, and symlog is a log scale that keeps its zero.
+        has_zero = any(min(row["q05"], row["median"], row["mean"]) <= 0 for row in rows)
+        scale = "symlog" if view.x == "log" and has_zero else view.x
         x = quantity("q05", "regret at the horizon", scale)
-        if view.x == "log":
+        if scale == "symlog":
             x["axis"]["values"] = [0, *(10**power for power in range(13))]
         colour = _by_policy(outline, view)
         marks = [

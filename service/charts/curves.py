@@ -123,15 +123,18 @@ def _curves(
         }
         if not any(curve.t for curve in curves.values()) and view.until:
             raise ChartError(f"No checkpoint lies within {view.until:,} ticks. Raise `until`")
+        bound = _bare(case.t, case.asymptotic_bound) if with_bound else None
+        bounds = {"bound": bound.until(view.until)} if bound else {}
         x = quantity("t", "tick", view.x, nice=False)
-        y = quantity("mean", unit, view.y, **_floor(curves) if view.y == "log" else {})
+        drawn = [*curves.values(), *bounds.values()]
+        y = quantity("mean", unit, view.y, **_floor(drawn) if view.y == "log" else {})
         is_sparse = all(len(curve.t) <= 12 for curve in curves.values())
         band = {"x": x, "y": y | {"field": "low"}, "y2": {"field": "high"}}
         layers = [
             _layer(
                 {name: curve for name, curve in curves.items() if curve.low},
                 {"type": "area", "opacity": 0.16, "aria": False},
-                band | {"fill": styles(names, shown)["color"] | {"legend": None}},
+                band | styles(names, shown),
             ),
             _layer(
                 {name: curve._replace(low=[], high=[]) for name, curve in curves.items()},
@@ -139,9 +142,9 @@ def _curves(
                 {"x": x, "y": y, **styles(names, shown, dashed=True)},
             ),
         ]
-        if with_bound and (bound := _bare(case.t, case.asymptotic_bound)):
+        if bounds:
             mark = {"type": "line", "color": MUTED, "strokeWidth": 1.2, "strokeDash": [5, 4]}
-            layers.append(_layer({"bound": bound.until(view.until)}, mark, {"x": x, "y": y}))
+            layers.append(_layer(bounds, mark, {"x": x, "y": y}))
         if view.tooltips:
             layers.append(_readout(curves, x))
         return {"layer": layers}
@@ -149,9 +152,9 @@ def _curves(
     return case_figure(outline, view, title, caption, draw)
 
 
-def _floor(curves: dict[str, Curve]) -> VegaLite:
+def _floor(curves: list[Curve]) -> VegaLite:
     """A log axis has no zero, so what lies below the least positive mean rests on the axis."""
-    tops = [value for curve in curves.values() for value in curve.mean + curve.high if value > 0]
+    tops = [value for curve in curves for value in curve.mean + curve.high if value > 0]
     if not tops:
         raise ChartError("A log axis needs positive values. Choose a linear y axis")
     return {"domain": [min(tops), max(tops)], "clamp": True}

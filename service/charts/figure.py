@@ -22,7 +22,7 @@ DASHES = ([1, 0], [6, 3], [2, 2], [8, 3, 2, 3])
 AXIS_WIDTH = 78
 MIN_PANEL_WIDTH = 290
 MAX_PANEL_WIDTH = 820
-LETTER_WIDTH = 6.4
+LETTER_WIDTH = 5.8
 
 CONFIG: VegaLite = {
     "font": "Helvetica, Arial, sans-serif",
@@ -40,7 +40,13 @@ CONFIG: VegaLite = {
         "titleFontSize": 12,
         "titleFontWeight": "normal",
     },
-    "legend": {"orient": "top", "title": None, "labelFontSize": 12, "labelLimit": 260},
+    "legend": {
+        "orient": "top",
+        "title": None,
+        "labelFontSize": 12,
+        "labelLimit": 260,
+        "symbolOpacity": 1,
+    },
 }
 
 
@@ -63,12 +69,12 @@ def styles(names: Sequence[str], shown: Sequence[str], dashed: bool = False) -> 
 
 
 def quantity(field: str, title: str, scale: str = "linear", **scaling: object) -> VegaLite:
-    axis: VegaLite = {"tickCount": 5, "format": ",~r" if scale == "log" else ",~g"}
+    axis: VegaLite = {"tickCount": 5, "format": ",.8~g", "labelFlush": True}
     return {
         "field": field,
         "type": "quantitative",
         "title": title,
-        "scale": {"type": scale, **scaling},
+        "scale": {"type": scale, **({"zero": True} if scale == "linear" else {}), **scaling},
         "axis": axis,
     }
 
@@ -102,12 +108,12 @@ def figure(
     width = max(120, min(MAX_PANEL_WIDTH, view.width // columns - margin))
     size = {"width": width, "height": max(190, min(380, round(width * 0.62)))}
     heading = {"fontSize": 12, "frame": "group", "limit": width, "offset": 8}
-    letters = int(view.width / LETTER_WIDTH)
+    letters = int(columns * (width + margin) / LETTER_WIDTH)
     return {
         "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
         "description": f"{title}. {caption}",
         "title": {
-            "text": textwrap.wrap(title, letters * 3 // 4),
+            "text": textwrap.wrap(title, letters * 2 // 3),
             "subtitle": textwrap.wrap(caption, letters),
             "fontSize": 15,
             "offset": 14,
@@ -138,4 +144,4 @@ def case_figure(
 
 
 def label_width(names: Sequence[str]) -> int:
-    return max(0, min(130, round(LETTER_WIDTH * max(map(len, names), default=0))) - 30)
+    return max(0, min(130, round(LETTER_WIDTH * max(map(len, names), default=0))) - 24)

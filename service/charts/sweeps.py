@@ -33,9 +33,11 @@ def overtaking(outline: Outline, view: View) -> VegaLite:
 
     caption = (
         f"The checkpoint at which mean regret first falls below that of {baseline}. "
-        "There is no point where it never does."
+        "A policy that never gets there has no point."
     )
     others = [name for name in view.policy_names(outline) if name != baseline]
+    if not others:
+        raise ChartError(f"Choose a policy to set against `{baseline}`")
     view = view.model_copy(update={"policy": others})
     return _against(outline, view, f"Time to overtake {baseline}", caption, "ticks", read)
 

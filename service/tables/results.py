@@ -144,7 +144,7 @@ def _state_indices(arm: ArmSolution, index: list[float]) -> Iterator[Row]:
         yield {"arm": arm.name, "state": state, **cells}
 
 
-def _posterior_indices(name: str, table: list[list[float]] | list[float]) -> Iterator[Row]:
+def _posterior_indices(name: str, table: Sequence[list[float] | float]) -> Iterator[Row]:
     for count, entry in enumerate(table):
         if isinstance(entry, list):
             for failures, index in enumerate(entry):

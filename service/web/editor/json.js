@@ -1,6 +1,6 @@
 // JSON as people read and type it.
 
-const LINE_LENGTH = 56;
+const LINE_LENGTH = 46;
 
 export function isObject(value) {
   return typeof value === "object" && value !== null && !Array.isArray(value);
