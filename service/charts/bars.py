@@ -7,6 +7,7 @@ import numpy as np
 from engine.results import CaseResult, PolicyResult
 from service.charts.figure import (
     INK,
+    SLOT,
     VegaLite,
     case_figure,
     category,
@@ -91,13 +92,12 @@ def _per_arm(
         if len(set(names)) < len(names):
             names = [f"{arm}: {name}" for arm, name in zip(arms, names, strict=True)]
         rows = [
-            {"name": name, "group": group, "value": values[arm]}
-            for name, values in counts.items()
+            {"name": name, "slot": slot, "group": group, "value": values[arm]}
+            for slot, (name, values) in enumerate(counts.items())
             for arm, group in zip(arms, names, strict=True)
         ]
-        offset = {"field": "name", "scale": {"domain": list(counts)}}
         colours = styles(outline.policy_names, view.policy_names(outline))["color"]
-        place = {"y": category("group", names), "yOffset": offset}
+        place = {"y": category("group", names), "yOffset": SLOT}
         return _bars(rows, unit, colours, place) | {"height": len(arms) * (13 * len(counts) + 12)}
 
     caption = f"The mean number of {unit} in a run."
@@ -125,10 +125,12 @@ def gap(outline: Outline, view: View) -> VegaLite:
 
 def _bars(rows: list[VegaLite], unit: str, colours: VegaLite, place: VegaLite) -> VegaLite:
     longest = max((row["value"] for row in rows), default=0) or 1
+    # The axis runs on, to leave room for the longest bar's label.
+    x = quantity("value", unit, domainMax=1.2 * longest, nice=False)
     return {
         "data": {"values": [row | {"text": rounded(row["value"])} for row in rows]},
-        # The axis runs on, to leave room for the longest bar's label.
-        "encoding": {"x": quantity("value", unit, domainMax=1.2 * longest, nice=False), **place},
+        # To order a stack, Vega-Lite would put the names into an expression.
+        "encoding": {"x": x | {"stack": None}, **place},
         "layer": [
             {"mark": "bar", "encoding": {"color": colours}},
             {"mark": VALUE_LABELS, "encoding": {"text": {"field": "text"}}},

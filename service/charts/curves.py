@@ -130,18 +130,13 @@ def _curves(
         y = quantity("mean", unit, view.y, **_floor(drawn) if view.y == "log" else {})
         is_sparse = all(len(curve.t) <= 12 for curve in curves.values())
         band = {"x": x, "y": y | {"field": "low"}, "y2": {"field": "high"}}
-        layers = [
-            _layer(
-                {name: curve for name, curve in curves.items() if curve.low},
-                {"type": "area", "opacity": 0.16, "aria": False},
-                band | styles(names, shown),
-            ),
-            _layer(
-                {name: curve._replace(low=[], high=[]) for name, curve in curves.items()},
-                {"type": "line", "strokeWidth": 1.8, "point": is_sparse},
-                {"x": x, "y": y, **styles(names, shown, dashed=True)},
-            ),
-        ]
+        layers = []
+        if bands := {name: curve for name, curve in curves.items() if curve.low}:
+            area = {"type": "area", "opacity": 0.16, "aria": False}
+            layers.append(_layer(bands, area, band | styles(names, shown)))
+        means = {name: curve._replace(low=[], high=[]) for name, curve in curves.items()}
+        line = {"type": "line", "strokeWidth": 1.8, "point": is_sparse}
+        layers.append(_layer(means, line, {"x": x, "y": y, **styles(names, shown, dashed=True)}))
         if bounds:
             mark = {"type": "line", "color": MUTED, "strokeWidth": 1.2, "strokeDash": [5, 4]}
             layers.append(_layer(bounds, mark, {"x": x, "y": y}))

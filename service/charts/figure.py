@@ -48,6 +48,8 @@ CONFIG: VegaLite = {
         "symbolOpacity": 1,
     },
 }
+# Sets bars side by side. Left to order them itself, Vega-Lite puts names into an expression.
+SLOT = {"field": "slot", "sort": "ascending"}
 
 
 def colour(number: int) -> str:

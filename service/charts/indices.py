@@ -1,7 +1,7 @@
 """The index of every state of every arm."""
 
 from engine.results import ArmSolution, CaseResult
-from service.charts.figure import VegaLite, case_figure, category, quantity, styles, tooltip
+from service.charts.figure import SLOT, VegaLite, case_figure, category, quantity, styles, tooltip
 from service.charts.view import View
 from service.outline import Outline
 
@@ -20,8 +20,8 @@ def indices(outline: Outline, view: View) -> VegaLite:
 
     def draw(case: CaseResult) -> VegaLite:
         rows = [
-            {"name": arm.name, "state": state, "value": value}
-            for arm in indexed_arms(case)
+            {"name": arm.name, "slot": slot, "state": state, "value": value}
+            for slot, arm in enumerate(indexed_arms(case))
             for state, value in enumerate(arm.index if isinstance(arm.index, list) else [arm.index])
         ]
         states = len({row["state"] for row in rows})
@@ -30,8 +30,7 @@ def indices(outline: Outline, view: View) -> VegaLite:
             place = {"x": category("name", [row["name"] for row in rows], "arm")}
             place["x"]["axis"]["labelOverlap"] = True
         elif states <= FEW_STATES:
-            offset = {"field": "name", "scale": {"domain": names}}
-            place = {"x": category("state", range(states), "state"), "xOffset": offset}
+            place = {"x": category("state", range(states), "state"), "xOffset": SLOT}
         else:
             place = {"x": quantity("state", "state", nice=False)}
         mark = {"type": "bar"} if states <= FEW_STATES else {"type": "circle", "size": 18}

@@ -56,7 +56,8 @@ def run(
             tell(f"Experiment {experiment}")
             final = follow(service, submitted)
         except KeyboardInterrupt:
-            service.send("POST", f"experiments/{experiment}/cancel")
+            # This is refused if the experiment has just ended, which is as good.
+            service.client.post(submitted["links"]["cancel"])
             stop(Exit.INTERRUPTED, "Cancelled")
         stop_unless_succeeded(final)
         report.deliver(service, experiment)

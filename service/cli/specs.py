@@ -98,13 +98,18 @@ def _parse(text: bytes, name: str) -> Any:
             stop(Exit.REFUSED, f"{name} has `{max(keys, key=keys.count)}` twice. Remove one")
         return dict(pairs)
 
+    if not text.strip():
+        stop(Exit.REFUSED, f"{name} is empty")
     try:
         return json.loads(text, object_pairs_hook=without_twins)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         found = error.doc[error.pos : error.pos + 30].partition("\n")[0]
-        near = f"`{found}`" if found else "the end"
-        stop(Exit.REFUSED, f"{name} is not JSON. {error.msg} at {place}, where it has {near}")
+        stop(
+            Exit.REFUSED,
+            f"{name} is not JSON at {place}, {f'near `{found}`' if found else 'where it ends'}. "
+            f"{error.msg}. JSON allows no comments, code fences or trailing commas",
+        )
     except UnicodeDecodeError:
         stop(Exit.REFUSED, f"{name} is not UTF-8. Save it in that encoding")
     except (RecursionError, ValueError):

@@ -25,7 +25,8 @@ from tests.support.processes import PATIENCE, find_program
 LANGUAGES = ("sh", "bash", "python", "json", "sql")
 # These install, serve or measure, and never end or have tests of their own.
 SET_UP = re.compile(
-    r"^\s*(\w+=\S+ )*(make|git|docker|pipx?|uv|sudo|python -m benchmarks|manyarms (serve|worker))\b",
+    r"^\s*(\w+=\S+ )*(make|git|docker|pipx?|uv|sudo"
+    r"|python -m benchmarks|manyarms (serve|worker))\b",
     re.MULTILINE,
 )
 DEFAULT_ADDRESS = re.compile(r"(127\.0\.0\.1|localhost):8000")

@@ -1,6 +1,6 @@
 // Inputs that write into the draft, and that show the API's errors where they point.
 
-import { fill, h, prose } from "../dom.js";
+import { fill, h, prose, select } from "../dom.js";
 import { pretty, typed, typedList } from "./json.js";
 
 // A name such as 5 or true is still a name.
@@ -9,6 +9,10 @@ const LISTS = ["reward_range", "values", "probabilities", "rewards", "prior", "d
 const MAX_ROWS = 16;
 
 let nextId = 0;
+
+function asText(value) {
+  return typeof value === "string" ? value : pretty(value);
+}
 
 /** A box that takes the errors at `pointer`, and any inside it that nothing nearer takes. */
 export function marked(tag, attributes, pointer, ...children) {
@@ -21,9 +25,8 @@ export function marked(tag, attributes, pointer, ...children) {
  * An empty input leaves the parameter to its default.
  */
 export function field(owner, pointer, parameter, changed, { explained = false } = {}) {
-  const { name, description = "", default: fallback = null } = parameter;
-  const value = owner[name] ?? "";
-  const text = typeof value === "string" ? value : pretty(value);
+  const { name, description = "", default: fallback = null, choices } = parameter;
+  const text = asText(owner[name] ?? "");
   const lines = text.split("\n").length;
   const read = TEXTS.includes(name) ? String : LISTS.includes(name) ? typedList : typed;
 
@@ -33,13 +36,20 @@ export function field(owner, pointer, parameter, changed, { explained = false } 
     changed();
   }
 
-  const input = h(lines > 1 ? "textarea" : "input", {
-    oninput,
-    rows: lines > 1 && Math.min(lines, MAX_ROWS),
-    placeholder: fallback !== null && (typeof fallback === "string" ? fallback : pretty(fallback)),
-    spellcheck: "false",
-    autocapitalize: "off",
-  });
+  const placeholder = fallback === null ? "" : asText(fallback);
+  const typing = { oninput, placeholder, spellcheck: "false", autocapitalize: "off" };
+  // A value that is no choice stays listed, so that its error has something to point at.
+  const listed = choices && new Set(["", ...choices.map(asText), text]);
+  const input = listed
+    ? select(
+        [...listed].map((item) => [item, item || `(${placeholder || "default"})`]),
+        text,
+        { oninput },
+      )
+    : h(lines > 1 ? "textarea" : "input", {
+        ...typing,
+        rows: lines > 1 && Math.min(lines, MAX_ROWS),
+      });
   input.value = owner[name] === null && parameter.required ? "null" : text;
   const isWide = lines > 1 || (text.length > 24 && name !== "dataset");
   return marked(

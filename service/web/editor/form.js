@@ -13,7 +13,12 @@ const BASICS = [
   { name: "runs", description: "Independent runs of each policy.", default: 100 },
   { name: "seed", description: "Fixes every draw. Left empty, it is drawn." },
 ];
-const MODE = { name: "mode", description: "`simulate`, or `solve` exactly.", default: "simulate" };
+const MODE = {
+  name: "mode",
+  description: "`simulate`, or `solve` exactly.",
+  default: "simulate",
+  choices: ["simulate", "solve"],
+};
 
 /** The spec with bare numbers and names written as objects, which rows can edit. */
 export function spelledOut(spec) {

@@ -115,6 +115,6 @@ function welcome(presets) {
     h("h2", {}, "No experiments yet"),
     h("p", {}, "See when it pays to measure an arm before using it. The study takes seconds."),
     presets.filter(({ name }) => name === FIRST_PRESET).map(presetCard),
-    h("a", { href: "#/presets" }, `See all ${presets.length} presets`),
+    h("a", { href: "#/presets" }, "See all presets"),
   );
 }

@@ -1,0 +1,40 @@
+import json
+import os
+import subprocess
+import sys
+
+from tests.support.deployment import Deployment
+from tests.support.processes import ROOT, find_program
+
+
+def test_the_wheel_works_outside_the_checkout(tmp_path):
+    uv = find_program("uv", ROOT / ".uv" / "bin")
+    environment = tmp_path / "environment"
+
+    def call(*command, cwd=ROOT):
+        variables = os.environ | {
+            "UV_PROJECT_ENVIRONMENT": str(environment),
+            "VIRTUAL_ENV": str(environment),
+        }
+        result = subprocess.run(command, cwd=cwd, env=variables, capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    call(uv, "build", "--wheel", "--out-dir", tmp_path)
+    # Only the locked runtime dependencies, so that a missing one shows.
+    call(uv, "sync", "--frozen", "--no-dev", "--no-install-project", "--python", sys.executable)
+    call(uv, "pip", "install", "--no-deps", *tmp_path.glob("*.whl"))
+    manyarms = str(environment / "bin" / "manyarms")
+
+    with Deployment("embedded", program=["env", "-C", str(tmp_path), manyarms]) as service:
+        small = ("--set=runs=2", "--set=horizon=100", '--set=policies=["ucb1"]')
+        command = (manyarms, "run", "measure-use", *small, "--url", service.url)
+        results = json.loads(call(*command, "--json", "--plot", "regret.svg", cwd=tmp_path))
+        assert len(results["cases"]) == 7
+        assert "use_duration = 7" in (tmp_path / "regret.svg").read_text()
+
+        web = ROOT / "service" / "web"
+        assert service.client.get("/").text == (web / "index.html").read_text()
+        files = [file.relative_to(web).as_posix() for file in web.rglob("*.*")]
+        for file in (*files, "swagger-ui-bundle.js"):
+            assert service.client.get(f"/static/{file}").is_success, file
