@@ -61,6 +61,9 @@ class Report(NamedTuple):
 
     def deliver(self, service: Service, experiment: str) -> None:
         path = f"experiments/{experiment}"
+        # The figure comes first, since a reader such as `head` may end the command while it prints.
+        if self.plot:
+            _write_figure(self._chart(service, path), self.plot)
         if self.as_json:
             print(service.send("GET", f"{path}/results").text)
         elif self.form != "text":
@@ -69,8 +72,6 @@ class Report(NamedTuple):
             _print_one(service.get(f"{path}/tables", limit=10**7)["items"], self.table)
         else:
             _print_digest(service.get(f"{path}/tables", limit=ROWS_SHOWN)["items"], experiment)
-        if self.plot:
-            _write_figure(self._chart(service, path), self.plot)
 
     def _print_written(self, service: Service, path: str) -> None:
         name = self.table

@@ -24,6 +24,7 @@ export async function experimentView(root, { id, query, signal }) {
   } else if (experiment.status === "cancelled") {
     fill(body, h("p", { class: "empty" }, "It was cancelled, so there are no results."));
   } else {
+    fill(body, h("p", { class: "empty", "aria-busy": "true" }, "Loading the results…"));
     const [charts, tables] = await Promise.all([
       get(`${path}/charts`, { signal }),
       get(`${path}/tables`, { signal }),
