@@ -17,12 +17,16 @@ DAYS = (
 )
 TIMES = ("%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p")
 SPELLINGS = (*DAYS, *map(" ".join, product(DAYS, TIMES)), "%Y-%m-%d %H:%M:%S%.f%#z")
+# Dates in any spelling, and times, but not versions, ports or hardware addresses.
 LOOKS_TIMED = (
-    r"^(\d{1,4}[-/]\w+[-/]\d{2}|\d+\.\d\d?\.\d+( |$)|\d+ \pL+ \d{4}|\pL+ \d+, \d{4})|\d:\d\d"
+    r"^(\d{1,4}[-/]\w+[-/]\d{2}|\d{2,4}\.\d\d\.\d{2,4}( |$)|\d\d?\.\d\d?\.\d{4}|\d{8}T\d"
+    r"|\d+ \pL+ \d{4}|\pL+ \d+, \d{4})|(^|[ T])\d\d?:\d\d(:\d\d)?([ .,Z+-]|$)"
 )
 TIME_OF_DAY = r"(?i)^\d+:\d\d[\d:.,]*( [ap]m)?$"
 # A column of numbers is a clock only if its name says so.
-CLOCK_NAME = re.compile(r"(unix.?)?(time.?stamp|date.?time|date|time|epoch|tick|ts|t)([\W_].*)?")
+CLOCK_NAME = re.compile(
+    r"(unix.?)?(time.?stamp|date.?time|date|time|epoch|tick|ts|t)([\W_].*)?|index|row|seq|step"
+)
 YEAR_2001 = 1e9
 
 
@@ -104,7 +108,7 @@ def _readings(column: Column, stamps: pl.Series) -> list[Ints]:
         readings.append(times)
     column.refuse(
         min(readings, key=pl.Series.null_count).is_null(),
-        "is not a date like the others. Write it as 2024-01-31 14:05:00, or remove the line",
+        "is not a date that can be read. Write it as 2024-01-31 14:05:00, or remove the column",
     )
     return [times.to_numpy() for times in readings if not times.has_nulls()]
 

@@ -126,6 +126,7 @@ def _curves(
         bound = _bare(case.t, case.asymptotic_bound) if with_bound else None
         bounds = {"bound": bound.until(view.until)} if bound else {}
         x = quantity("t", "tick", view.x, nice=False)
+        x["axis"]["format"] = ".8~s"
         drawn = [*curves.values(), *bounds.values()]
         y = quantity("mean", unit, view.y, **_floor(drawn) if view.y == "log" else {})
         is_sparse = all(len(curve.t) <= 12 for curve in curves.values())

@@ -27,6 +27,7 @@ LETTER_WIDTH = 5.8
 CONFIG: VegaLite = {
     "font": "Helvetica, Arial, sans-serif",
     "background": "white",
+    "padding": 8,
     "view": {"stroke": None},
     "concat": {"spacing": 22},
     "title": {"anchor": "start", "color": INK, "subtitleColor": MUTED, "subtitleFontSize": 12},

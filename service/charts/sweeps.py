@@ -33,7 +33,7 @@ def overtaking(outline: Outline, view: View) -> VegaLite:
 
     caption = (
         f"The checkpoint at which mean regret first falls below that of {baseline}. "
-        "A policy that never gets there has no point."
+        "Where it never does, the point is missing."
     )
     others = [name for name in view.policy_names(outline) if name != baseline]
     if not others:

@@ -19,6 +19,8 @@ SAME = {
     "10:00;1020,5;-3\n10:01;12,25;4\n10:02;7;0,5",
     "title with no blank row": "Latency\nwifi,5G\n1020.5,-3\n12.25,4\n7,0.5\n",
     "index of a data frame": ",wifi,5G\n0,1020.5,-3\n1,12.25,4\n2,7,0.5\n",
+    "addresses": "wifi,host,mac,5G\n"
+    + "".join(f"{a},10.0.0.1:8080,00:11:22:33:44:55,{b}\n" for a, b in VALUES),
     "remarks": 'wifi,remark,5G\n1020.5,"rain;\nwind",-3\n12.25,,4\n7,dry,0.5\n',
 }
 CLOCKS = [
@@ -135,6 +137,7 @@ def test_the_decimal_mark_is_given_or_evident(text, decimal, value):
         ("site,a\nx,1\ny,2\nTotal,3\n", "Line 4 is a summary"),
         ("a,b\n1,2\n2,2\n3,2\n4,2\n10,8\n", "Line 6 holds the sum"),
         ("t,a\n2024-01-01,1\n2024-02-31,2\n2024-03-01,3\n", "line 3: `2024-02-31` is not a date"),
+        ("t,a\nMar 5 10:00:01,1\nMar 5 10:00:00,2\n", "line 2: .* is not a date"),
         ("t,a\n01/02/2024,1\n02/01/2024,2\n", "day or its month first"),
     ],
 )
