@@ -83,6 +83,7 @@ def upgrade() -> None:
         "workers",
         sa.Column("id", sa.String(length=32), nullable=False),
         sa.Column("engine_version", sa.Text(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
         sa.Column("slots", sa.Integer(), nullable=False),
         sa.Column("expires_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("id"),

@@ -176,6 +176,7 @@ workers = Table(
     metadata,
     Column("id", String(32), primary_key=True),
     _required("engine_version", Text),
+    _required("host", Text),
     _required("slots", Integer),
     _required("expires_at", Double),
 )

@@ -1,5 +1,7 @@
 """Which workers are alive."""
 
+import socket
+
 import sqlalchemy as sa
 
 from engine.version import ENGINE_VERSION
@@ -17,8 +19,14 @@ def report_alive(database: Database, worker_id: str, slots: int, lease_seconds: 
         renewal = workers.update().where(workers.c.id == worker_id).values(expiry)
         if not connection.execute(renewal).rowcount:
             connection.execute(workers.delete().where(workers.c.expires_at < NOW))
-            row = {"id": worker_id, "engine_version": ENGINE_VERSION, "slots": slots}
-            connection.execute(workers.insert().values(row | expiry))
+            row = {"id": worker_id, "host": socket.gethostname(), "slots": slots}
+            connection.execute(
+                workers.insert().values(engine_version=ENGINE_VERSION, **row, **expiry)
+            )
+
+
+def slots_on_this_host(database: Database) -> int:
+    return int(database.scalar(LIVE_SLOTS.where(workers.c.host == socket.gethostname())))
 
 
 def report_stopped(database: Database, worker_id: str) -> None:
