@@ -6,8 +6,10 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from celery import Celery
+from celery import Celery, signals
 from celery.app.trace import setup_worker_optimizations
+from celery.worker.consumer import Consumer
+from celery.worker.state import maybe_shutdown
 from kombu.transport import memory
 
 from engine.version import ENGINE_VERSION
@@ -31,6 +33,18 @@ class MemoryTransport(memory.Transport):
     polling_interval = 0.001
 
 
+class EagerConsumer(Consumer):  # type: ignore[misc]
+    """Tries a lost broker every second, where Celery's own backs off to every 30."""
+
+    def ensure_connected(self, connection: Any) -> Any:
+        def report(error: Exception, pause: float) -> None:
+            log.debug("The broker is still unreachable: %s", error)
+
+        return connection.ensure_connection(
+            report, interval_start=1, interval_step=0, interval_max=1, callback=maybe_shutdown
+        )
+
+
 _IN_MEMORY = {
     "broker_url": "memory://localhost",
     "broker_transport": f"{__name__}:MemoryTransport",
@@ -45,7 +59,7 @@ _ON_REDIS = {
         "socket_connect_timeout": 1,
         "max_retries": 0,
     },
-    "broker_connection_max_retries": None,
+    "worker_consumer": f"{__name__}:EagerConsumer",
     "broker_connection_retry_on_startup": True,
     "broker_channel_error_retry": True,
     "worker_prefetch_multiplier": 1,
@@ -75,6 +89,8 @@ def celery_worker(app: Celery, task: Callable[[], None], pool: str, slots: int) 
     """A worker that calls `task` for each message, once it is started."""
     app.task(name=TASK, shared=False, lazy=False)(task)
     setup_worker_optimizations(app)
+    # With a receiver here, Celery leaves our logs as they are.
+    signals.setup_logging.connect(lambda **details: None, weak=False)
     return app.WorkController(
         pool_cls=pool,
         concurrency=slots,

@@ -40,7 +40,8 @@ async def upload_dataset(
 ) -> DatasetSummary:
     """Store a CSV file with a column for each arm and its rows in time order.
 
-    Give `decimal` if the file leaves open which mark it uses.
+    Give `decimal` if the file leaves open which mark it uses. The same file under the same name
+    gives the same dataset again.
     """
 
     def store() -> DatasetRecord:

@@ -47,7 +47,11 @@ NameFilter = Annotated[
 
 def _accept(service: Parts, body: bytes) -> tuple[Experiment, Estimate]:
     load_dataset = partial(datasets.load, service.database)
-    return Experiment.accept(parse_json(body), load_dataset, service.settings.max)
+    try:
+        return Experiment.accept(parse_json(body), load_dataset, service.settings.max)
+    except UnicodeEncodeError as error:  # pydantic can't even word a message that quotes it
+        half = error.object[error.start]
+        raise Problem(422, f"Remove `{half}`, which is half of a surrogate pair") from None
 
 
 def _store(service: Parts, body: bytes, idempotency: Idempotency | None) -> Record:

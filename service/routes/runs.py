@@ -38,7 +38,7 @@ def _run_set(
     if run_set is None:
         raise Problem(404, f"The results have no policy {policy} in case {case}. Count from 0")
     if not run_set.runs:
-        raise Problem(404, "The experiment was solved exactly, so it has no runs")
+        raise Problem(404, "The policy has no runs: it was solved exactly, or its notes say why")
     return run_set
 
 

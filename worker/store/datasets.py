@@ -1,10 +1,12 @@
 """Uploaded measurements. They never change, and stay for as long as an experiment reads them."""
 
-import uuid
+import hashlib
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
+from pydantic_core import to_json
 
 from engine.dataset import Dataset
 from engine.results import Note
@@ -30,6 +32,7 @@ _COLUMNS = [table.c[name] for name in DatasetRecord._fields]
 
 
 def add(database: Database, name: str | None, dataset: Dataset, notes: list[Note]) -> DatasetRecord:
+    """Store it under an id that follows from its content, so that a repeat stores nothing."""
     summary = {
         "columns": dataset.columns,
         "rows": len(dataset.values),
@@ -37,10 +40,12 @@ def add(database: Database, name: str | None, dataset: Dataset, notes: list[Note
         "notes": notes,
     }
     packed = dataset.values.astype("<f8").tobytes()
-    row = {"id": uuid.uuid4().hex, "name": name, "summary": summary, "packed": packed}
-    with database.transaction() as connection:
-        insert = table.insert().values(created_at=NOW).returning(*_COLUMNS)
-        return DatasetRecord(*connection.execute(insert, row).one())
+    dataset_id = hashlib.sha256(to_json([name, dataset.columns, notes]) + packed).hexdigest()[:32]
+    row = {"id": dataset_id, "name": name, "summary": summary, "packed": packed}
+    while not (record := find(database, dataset_id)):
+        with suppress(sa.exc.IntegrityError), database.transaction() as connection:
+            connection.execute(table.insert().values(created_at=NOW), row)
+    return record
 
 
 def find(database: Database, dataset_id: str) -> DatasetRecord | None:
