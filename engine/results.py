@@ -112,10 +112,11 @@ class ArmSolution(Result):
     """Where arms arrive, the Gittins index that ignores them."""
     indexable: bool | None = None
     """For a restless arm, whether it has Whittle indices."""
-    dominant_control: int | None = None
-    """For a superprocess, the control that is best in every state, whatever the other arms pay."""
+    dominant_control: int | list[int] | None = None
+    """For a superprocess, the control that is best whatever the other arms pay, or one for each
+    state if they differ. Null if there is none."""
     controls: list[int] | None = None
-    """For a superprocess, the control that attains each state's index."""
+    """For a superprocess, the control that the index rule uses in each state."""
     table: list[list[float]] | list[float] | None = None
     """For a Beta prior, the index after s successes and f failures, at `[s][f]`. For a normal
     prior, the index after n samples that leave its mean unchanged, at `[n]`."""

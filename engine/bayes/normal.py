@@ -61,7 +61,7 @@ def standard_normal_indices(
 ) -> Floats:
     """The index of N(0, 1/n) under noise of variance 1, for each n, to about 1e-4/√n."""
     bonuses = [normal_bonuses(count, discount, 0, 1e-4, 4, pulse)[0] for count in counts.tolist()]
-    return np.array(bonuses) / np.sqrt(counts)
+    return np.array(bonuses / np.sqrt(counts))
 
 
 @inline

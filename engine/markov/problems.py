@@ -1,5 +1,6 @@
 """The Markov problems and their arms, as users write them."""
 
+from collections.abc import Sized
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -24,27 +25,24 @@ from engine.schema import (
 
 # Values scale as 1/(1 − β), and closer to 1 their rounding errors would decide between actions.
 MAX_DISCOUNT = 0.999999
+UNDISCOUNTED = (
+    f"Give at most {MAX_DISCOUNT}; or 1 with a `horizon` in solve mode; or, for the average reward "
+    "of restless arms, null"
+)
 
 
-def _below_one(discount: float) -> float:
-    if discount > MAX_DISCOUNT:
-        raise ValueError(
-            f"Give a discount of at most {MAX_DISCOUNT}, since sums must converge. For an "
-            "undiscounted sum use 1 with a `horizon` in solve mode; for the average reward of "
-            "restless arms use null"
-        )
+def _clear_of_one(discount: float) -> float:
+    if MAX_DISCOUNT < discount < 1:
+        raise ValueError(f"This discount is too close to 1 to compute with. {UNDISCOUNTED}")
     return discount
 
 
-# The spec checks that a discount of 1 comes with a finite horizon.
-Discount = Annotated[
-    Probability, AfterValidator(lambda discount: 1.0 if discount == 1 else _below_one(discount))
-]
+Discount = Annotated[Probability, AfterValidator(_clear_of_one)]
 
 
-def _check_length(field: str, values: list[float] | None, count: int, unit: str) -> None:
+def _check_length(field: str, values: Sized | None, count: int, unit: str) -> None:
     if values is not None and len(values) != count:
-        detail = f"There are {count} {unit}s but {len(values)} numbers here. Give one per {unit}"
+        detail = f"There are {count} {unit}s but {len(values)} entries here. Give one per {unit}"
         raise SpecError.at(field, detail=detail)
 
 
@@ -86,7 +84,7 @@ class FiniteArm(Copied):
 
 
 class RestedArm(FiniteArm, Control):
-    terminal_rewards: list[Real] | None = None
+    terminal_rewards: Reals | None = None
     """What each state pays once a finite horizon is reached, whether or not it was played."""
 
     @property
@@ -256,7 +254,7 @@ class SearchProblem(DiscountedProblem):
     type: Literal["search"] = "search"
     prior: Distribution
     """The chance that the target starts in each cell."""
-    detection: list[Probability] | None = None
+    detection: Probabilities | None = None
     """For each cell, the chance that a look finds a target that is there."""
     modes: Annotated[list[SensorMode], Field(min_length=1)] | None = None
     """In place of `detection`: ways to look, each `{detection, cost}`."""
@@ -264,7 +262,7 @@ class SearchProblem(DiscountedProblem):
     """How many cells are searched in each step."""
     switching_cost: NonNegative = 0
     """Paid for each searched cell that was not searched the step before."""
-    movement: list[list[Probability]] | None = None
+    movement: Transitions | None = None
     """The target's transition matrix, applied after each step. By default it stays put."""
 
     @model_validator(mode="after")
@@ -277,7 +275,7 @@ class SearchProblem(DiscountedProblem):
             if len(mode.detection) != cells:
                 detail = f"There are {cells} cells. Give one chance of detection for each"
                 raise SpecError.at("modes", number, "detection", detail=detail)
-        _check_length("movement", self.movement and self.movement[0], cells, "cell")
+        _check_length("movement", self.movement, cells, "cell")
         if self.sensors > cells:
             raise SpecError.at("sensors", detail=f"There are only {cells} cells. Use fewer sensors")
         return self

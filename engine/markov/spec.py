@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from engine.faults import SpecError
 from engine.markov.problems import (
     PRIORS,
+    UNDISCOUNTED,
     BayesianProblem,
     FiniteProblem,
     RestedProblem,
@@ -127,6 +128,18 @@ class MarkovSpec(BaseSpec):
     """The policies to simulate, or to value exactly."""
     horizon: Count | None = None
     """Steps to simulate. In solve mode it is optional, and makes the objective finite."""
+
+    @property
+    def objective_horizon(self) -> int | None:
+        """A simulation's horizon only cuts its series short, and leaves the objective infinite."""
+        return self.horizon if self.mode == "solve" else None
+
+    @model_validator(mode="after")
+    def _sums_converge(self) -> Self:
+        if self.problem.discount == 1 and not self.objective_horizon:
+            detail = "With a discount of 1 the sum of rewards has no end. " + UNDISCOUNTED
+            raise SpecError.at("problem", "discount", detail=detail)
+        return self
 
     @model_validator(mode="after")
     def _fits_the_mode(self) -> Self:

@@ -1,0 +1,1 @@
+"""Arms with unknown means, whose state is a posterior."""

@@ -1,0 +1,1 @@
+"""Arms with finitely many states: one model, one solver and one simulator."""

@@ -1,0 +1,238 @@
+"""Runs of a finite problem, and what their regret is measured against."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.case import Pulse
+from engine.markov.finite import loop
+from engine.markov.finite.alias import alias_tables
+from engine.markov.finite.joint import START, noise
+from engine.markov.finite.loop import Guide, Progress, Rule, World
+from engine.markov.finite.solver import FiniteSolver
+from engine.markov.indices.profile import ceiling, relaxation_bound
+from engine.markov.model import Bandit, arrival_names, arriving, copy_names, total_weight
+from engine.markov.spec import GittinsRule, RoundRobinRule, UniformRule
+from engine.markov.work import SLICE_SECONDS, Effort, NoAnswerError, held, remembered, stages
+from engine.results import Action, CaseResult
+from engine.schema import Floats, Ints
+from engine.spec import Policy
+from engine.tally import Runs
+
+NO_LOG = np.empty((0, 0, 0))
+
+
+class Comparator(NamedTuple):
+    """With neither a rule nor a rate, regret is what each action loses against the best."""
+
+    definition: str
+    rule: Rule | None = None  # is played on the same draws
+    rate: float | None = None  # is earned in every step
+
+
+class FiniteSimulator:
+    def __init__(self, solver: FiniteSolver) -> None:
+        self._solver, self._spec, self._size = solver, solver.spec, solver.size
+        arrivals = arriving(solver.problem)
+        self.arm_count = self._size.arms + len(arrivals)
+        self._most_arrivals = sum(arm.copies for arm, chance in arrivals if chance)
+        self._rules: dict[Policy, Rule] = {}
+
+        size = self._size
+        moves = size.arms if size.restless else size.plays * (1 + math.log2(size.arms) / 4)
+        entries = sum(arm.copies * chance + 0.2 for arm, chance in arrivals)
+        self._step_seconds = 5e-9 * (2 + moves + size.plays + 8 * entries)
+
+    def effort(self, policy: int) -> Effort:
+        size, horizon = self._size, self._spec.horizon or 0
+        setup = size.index_seconds + self._solver.planning_seconds(self._spec.policies[policy])
+        if not size.obstacle:
+            setup += size.solve_seconds + size.table_seconds
+        passes = 2 if size.obstacle and not size.restless else 1
+        run = passes * (horizon * self._step_seconds + 2e-8 * size.arms)
+        arms = size.arms + horizon * self._most_arrivals
+        return Effort(setup, run, size.memory_bytes + 32 * size.matrix_entries + 56 * arms)
+
+    @cached_property
+    def _world(self) -> World:
+        return _world_of(self._solver.bandit)
+
+    @remembered
+    def _guide(self, pulse: Pulse) -> Guide:
+        if self._size.obstacle:
+            return Guide()
+        joint, worth = self._solver.joint, self._solver.joint_optimum(pulse)[0].worth
+        best = np.atleast_2d(joint.best(worth))
+        if joint.bandit.switching_cost:
+            best = np.vstack([best, (worth - joint.charges[START, :, None]).max(axis=0)])
+        return Guide(
+            joint.played,
+            joint.controls,
+            joint.strides,
+            joint.start,
+            worth.T.copy(),
+            best,
+            noise(worth) + 1e-14 * joint.bandit.switching_cost,
+        )
+
+    @remembered
+    def _comparator(self, pulse: Pulse) -> Comparator:
+        solver, discount = self._solver, self._size.discount
+        weighted = "discounted " if discount < 1 else ""
+        shortfall = f"the {weighted}reward's shortfall" if solver.sign > 0 else "the excess cost"
+        if not self._size.obstacle:
+            values, _ = solver.joint_optimum(pulse)
+            if values.settled and not values.multichain:
+                definition = (
+                    f"the {weighted}sum of V*(s) − Q*(s, a) over the actions taken, where V* is "
+                    f"the {'optimal value' if discount < 1 else 'bias of the optimal policy'}"
+                )
+                return Comparator(definition)
+            if values.multichain:
+                definition = f"{shortfall} against the optimal average reward from the start"
+                return Comparator(definition, rate=values.value)
+        if solver.index_rule(pulse).optimal and not self._size.restless:
+            definition = (
+                f"{shortfall} against the Gittins policy, which is optimal here, on the same draws"
+            )
+            return Comparator(definition, rule=self._rule(GittinsRule(), pulse))
+        bound, source = solver.bound(pulse), "the bound from Whittle's relaxation"
+        if bound is None:
+            profiles = [ceiling(kind, discount) for kind in solver.bandit.kinds]
+            bound, source = relaxation_bound(solver.bandit, profiles), "every arm's best state"
+        definition = f"{shortfall} against {source}, earned evenly over time"
+        return Comparator(definition, rate=bound / total_weight(discount))
+
+    def _rule(self, policy: Policy, pulse: Pulse) -> Rule:
+        if policy not in self._rules:
+            build = self._rule_on_arms if self._size.obstacle else self._rule_on_joint_states
+            self._rules[policy] = build(policy, pulse)
+        return self._rules[policy]
+
+    def _rule_on_joint_states(self, policy: Policy, pulse: Pulse) -> Rule:
+        if (table := self._solver.table(policy, pulse)) is not None:
+            return Rule(loop.BY_TABLE, table=table)
+        controls = self._solver.joint.controls
+        first_actions = np.append(np.flatnonzero(~controls.any(axis=1)), len(controls))
+        return Rule(loop.BY_RANDOM_ACTION, first_actions=first_actions)
+
+    def _rule_on_arms(self, policy: Policy, pulse: Pulse) -> Rule:
+        if isinstance(policy, RoundRobinRule | UniformRule):
+            return Rule(loop.BY_RANDOM_ARMS if isinstance(policy, UniformRule) else loop.BY_TURNS)
+        if (priorities := self._solver.priorities(policy, pulse)) is None:
+            raise NoAnswerError("too_large", f"{self._size.obstacle}.")
+        playing, waiting = (rank * loop.RANK + loop.ARM_MASK for rank in priorities.ranks())
+        controls = np.concatenate(priorities.controls)
+        return Rule(loop.BY_PRIORITY, playing + loop.IN_PLAY, waiting, controls)
+
+    def describe(self, result: CaseResult, ticks: Ints, pulse: Pulse) -> bool:
+        problem, comparator = self._solver.problem, self._comparator(pulse)
+        result.arm_names = copy_names(problem.arms) + arrival_names(problem)
+        result.regret_definition = comparator.definition
+        return comparator.rule is None and comparator.rate is None
+
+    def _play(self, rule: Rule, runs: range, ticks: Ints, log: Floats, pulse: Pulse) -> Runs:
+        guide, horizon = self._guide(held(pulse)), int(ticks[-1])
+        out = Runs.zeros(len(runs), len(ticks), self.arm_count)
+        arms = self._size.arms + horizon * self._most_arrivals
+        progress = Progress(
+            np.zeros(7, np.int64),
+            np.zeros(4),
+            np.empty(arms, np.uint64),
+            np.empty((6, arms), np.int64),
+            np.zeros((3, self._size.plays), np.int64),
+        )
+        budget = int(SLICE_SECONDS / self._step_seconds) + 1
+        setting = self._world, rule, guide, self._spec.seed, runs.start, ticks
+        while (run := int(progress.counters[0])) < len(runs):
+            pulse((run + int(progress.counters[1]) / horizon) / len(runs))
+            loop.advance(*setting, out, log, progress, budget)
+        return out
+
+    def _measured(self, policy: int, runs: range, ticks: Ints, log: Floats, pulse: Pulse) -> Runs:
+        rule = self._rule(self._spec.policies[policy], held(pulse))
+        _, rival, rate = self._comparator(held(pulse))
+        own, other = stages(pulse, [1, rival is not None and rival is not rule])
+        out = self._play(rule, runs, ticks, log, own)
+        if rival is not None:
+            target = out if rival is rule else self._play(rival, runs, ticks, NO_LOG, other)
+            np.subtract(target.reward, out.reward, out=out.regret)
+        elif rate is not None:
+            discount = self._size.discount
+            weights = ticks if discount == 1 else (1 - discount**ticks) / (1 - discount)
+            np.subtract(rate * weights, out.reward, out=out.regret)
+        if self._solver.sign < 0:
+            np.subtract(0, out.reward, out=out.reward)
+        return out
+
+    def simulate(self, policy: int, runs: range, ticks: Ints, pulse: Pulse) -> Runs:
+        return self._measured(policy, runs, ticks, NO_LOG, pulse)
+
+    def actions(self, policy: int, run: int, first: int, count: int, pulse: Pulse) -> list[Action]:
+        """One for each play. A step's plays share its regret and the waiting arms' rewards."""
+        plays, sign = self._size.plays, self._solver.sign
+        start, skipped = divmod(first, plays)
+        end = min(start + math.ceil((skipped + count) / plays), self._spec.horizon or 0)
+        if start >= end:
+            return []
+        # A checkpoint after every step, and one before them all to subtract.
+        ticks = np.arange(max(start, 1), end + 1)
+        log = np.zeros((len(ticks), plays, 5))
+        regret = self._measured(policy, range(run, run + 1), ticks, log, pulse).regret[0]
+        sizes = [kind.states for kind in self._size.kinds]
+        local_state = np.concatenate([np.arange(size) for size in sizes])
+        controlled = self._solver.problem.type == "superprocess"
+        steps = zip(ticks.tolist(), np.diff(regret, prepend=0).tolist(), log.tolist(), strict=True)
+        actions = [
+            Action(
+                t=tick - 1,
+                arm=arm,
+                measure=False,
+                sample=sign * (paid + step[0][4] / plays) + 0,
+                regret=lost / plays,
+                state=int(local_state[int(state)]),
+                control=control if controlled else None,
+            )
+            for tick, lost, step in steps
+            if tick > start
+            for arm, state, control, paid, _ in sorted(step)
+        ]
+        return actions[skipped : skipped + count]
+
+
+def _world_of(bandit: Bandit) -> World:
+    kinds = bandit.kinds
+    sizes = np.array([kind.states for kind in kinds])
+    offsets = sizes.cumsum() - sizes
+    shape = 1 + max(kind.controls for kind in kinds), sizes.sum()
+    rewards, first_entry = np.zeros(shape), np.zeros(shape, np.int64)
+    all_thresholds, all_outcomes, entries = [], [], 0
+    for kind, offset in zip(kinds, offsets.tolist(), strict=True):
+        own = slice(offset, offset + kind.states)
+        rewards[: 1 + kind.controls, own] = [kind.passive_rewards, *kind.rewards]
+        for control, matrix in enumerate([kind.passive_transitions, *kind.transitions]):
+            if matrix is not None:
+                thresholds, outcomes = alias_tables(matrix)
+                all_thresholds.append(thresholds.ravel())
+                all_outcomes.append(outcomes.reshape(-1, 2) + offset)
+                first_entry[control, own] = entries + kind.states * np.arange(kind.states)
+                entries += matrix.size
+    starts = offsets + [kind.start for kind in kinds]
+    arrivals = [number for number, kind in enumerate(kinds) if kind.arrival_chance is not None]
+    return World(
+        rewards,
+        first_entry,
+        np.concatenate(all_thresholds),
+        np.concatenate(all_outcomes),
+        np.repeat(sizes, sizes).astype(np.float64),
+        np.repeat([kind.controls for kind in kinds], sizes),
+        starts[bandit.kind_of_each_arm()],
+        np.array([kinds[number].arrival_chance for number in arrivals], np.float64),
+        starts[arrivals],
+        np.array([kinds[number].copies for number in arrivals], np.int64),
+        bandit.restless,
+        float(bandit.discount),
+        float(bandit.switching_cost),
+    )

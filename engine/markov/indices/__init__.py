@@ -1,0 +1,1 @@
+"""Indices of single arms, and the values that follow from them alone."""

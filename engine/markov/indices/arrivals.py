@@ -1,0 +1,108 @@
+"""Indices and exact values where new arms keep arriving (Whittle, 1981).
+
+States of all kinds are ranked together. A state's job is to play it, and then to clear every
+higher-ranked state that follows from it, arrivals included. Its index is the job's discounted
+reward over its discounted time. Clearing a step's arrivals only delays what follows, so it acts as
+a smaller discount.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.case import Pulse
+from engine.markov.model import Arm, Bandit, centre
+from engine.markov.ties import levelled, ranks
+from engine.markov.work import NoAnswerError
+from engine.schema import Floats, Ints
+
+Mask = NDArray[np.bool_]
+
+
+class Ranking(NamedTuple):
+    rates: list[Floats]  # for each kind, the reward per unit of time of each state's job
+    reached: Floats  # for all states: E β^t at the time t when all higher ranks are first cleared
+    value: float
+
+
+def rank_states(bandit: Bandit, pulse: Pulse, order: Ints | None = None) -> Ranking:
+    """Rank the states in that order, or else by their indices, which is optimal."""
+    kinds, discount = bandit.kinds, bandit.discount
+    edges = np.cumsum([kind.states for kind in kinds])
+    rewards = np.concatenate([kind.rewards[0] for kind in kinds])
+    shift, size = centre(rewards), len(rewards)
+    rewards -= shift
+    times, ranked = np.ones(size), np.zeros(size, dtype=np.bool_)
+    kind_times, kind_ranked = np.split(times, edges[:-1]), np.split(ranked, edges[:-1])
+    rates, reached = np.empty(size), np.empty(size)
+    effective, cleared, value = discount, np.ones(len(kinds)), 0.0
+    present = np.array([kind.copies * (kind.arrival_chance is None) for kind in kinds])
+
+    for step in range(size):
+        pulse((step / size) ** 2)
+        ratios = np.where(ranked, -np.inf, rewards / times)
+        state = ratios.argmax() if order is None else order[step]
+        rate, ranked[state] = ratios[state], True
+        changed: Sequence[int] = [int(np.searchsorted(edges, state, side="right"))]
+        if kinds[changed[0]].arrival_chance:
+            effective = _effective_discount(bandit, kind_ranked, effective)
+            changed = range(len(kinds))
+
+        rates[state], reached[state] = rate + shift, np.prod(cleared**present)
+        rewards -= rate * times
+        for number in changed:
+            kind = kinds[number]
+            clearing = _clearing_discounts(kind, kind_ranked[number], effective)
+            cleared[number] = clearing[kind.start]
+            kind_times[number][:] = 1 - effective * (kind.transitions[0] @ clearing)
+            kind_times[number] /= 1 - discount
+        rewards += rate * times
+        value += rate * (reached[state] - np.prod(cleared**present))
+    return Ranking(np.split(levelled(rates), edges[:-1]), reached, (value + shift) / (1 - discount))
+
+
+def _clearing_discounts(arm: Arm, ranked: Mask, discount: float) -> Floats:
+    """From each state, the expected discount at the time when the arm leaves the ranked states."""
+    rows = discount * arm.transitions[0, ranked]
+    result = np.ones(arm.states)
+    result[ranked] = np.linalg.solve(np.eye(len(rows)) - rows[:, ranked], rows @ ~ranked)
+    return result
+
+
+def _effective_discount(bandit: Bandit, ranked: Sequence[Mask], at_most: float) -> float:
+    """The expected discount over one step and the clearing of all that arrives in it."""
+    from scipy.optimize import brentq
+
+    def excess(guess: float) -> float:
+        result = bandit.discount
+        for kind, mask in zip(bandit.kinds, ranked, strict=True):
+            if kind.arrival_chance and mask[kind.start]:
+                clearing = _clearing_discounts(kind, mask, guess)[kind.start] ** kind.copies
+                result *= 1 - kind.arrival_chance * (1 - clearing)
+        return result - guess
+
+    if excess(at_most) >= 0:
+        return at_most
+    return float(brentq(excess, 0, at_most, xtol=1e-17, rtol=1e-15, maxiter=500))
+
+
+def priority_value(bandit: Bandit, priorities: Sequence[Floats], pulse: Pulse) -> float:
+    """The value of always playing the state with the highest priority."""
+    rank = ranks(np.concatenate(priorities))
+    ranking = rank_states(bandit, pulse, (-rank).argsort(kind="stable"))
+    rates = np.concatenate(ranking.rates)
+    owners = np.repeat(np.arange(len(bandit.kinds)), [kind.states for kind in bandit.kinds])
+    for level in np.flatnonzero(np.bincount(rank) > 1):
+        tied = rank == level
+        owner = bandit.kinds[owners[tied][0]]
+        one_arm = np.ptp(owners[tied]) == 0 and owner.copies == 1 and not owner.arrival_chance
+        stake = np.ptp(rates[tied]) * ranking.reached[tied].max()
+        if not one_arm and stake > 1e-11 * np.ptp(rates):
+            raise NoAnswerError(
+                "not_a_priority_rule",
+                "This policy ties between states of different worth, so its value depends on which "
+                "arm is in play. With arrivals only strict priorities can be valued exactly.",
+            )
+    return ranking.value

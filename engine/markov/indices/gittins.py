@@ -1,0 +1,75 @@
+"""Gittins indices of a rested arm."""
+
+import numpy as np
+
+from engine.case import Pulse
+from engine.markov.indices.elimination import eliminate
+from engine.markov.indices.profile import ArmIndices, Profile
+from engine.markov.model import Arm, centre
+from engine.markov.ties import levelled
+from engine.schema import Floats
+
+
+def net_rewards(arm: Arm, discount: float) -> Floats:
+    """Each control's rewards, with what a play changes in the rewards of waiting paid at once.
+
+    For the tax problem that is (c − βPc)/(1 − β). An arm that moves while it waits has no such
+    equivalent, and keeps its active rewards.
+    """
+    if arm.passive_transitions is not None or not arm.passive_rewards.any():
+        return arm.rewards
+    waiting = arm.passive_rewards
+    return arm.rewards + (discount * (arm.transitions @ waiting) - waiting) / (1 - discount)
+
+
+def gittins_indices(arm: Arm, discount: float, switching_cost: float, pulse: Pulse) -> ArmIndices:
+    """The offline algorithm, which ranks the states from the highest index down."""
+    net = net_rewards(arm, discount)[0]
+    shift, size = centre(net), arm.states + 1
+    # The observer enters the start state at once, so its time is the arm's plays so far.
+    matrix, rewards, times = np.empty((size, size)), np.zeros(size), np.ones(size)
+    matrix[0] = matrix[:, 0] = times[0] = 0
+    matrix[0, arm.start + 1] = 1
+    np.multiply(arm.transitions[0], discount, out=matrix[1:, 1:])
+    rewards[1:] = net - shift
+
+    index, switching = np.empty(arm.states), rewards[1:] - switching_cost
+    prices, plays = [], [np.zeros(1)]
+    for steps in eliminate(matrix, rewards, times, switching_cost > 0, pulse):
+        prices.append(steps.ratios + shift)
+        index[steps.states - 1] = prices[-1]
+        plays.append(steps.times[:, 0])
+        if switching_cost:
+            # The best time to stop is on leaving the states above some rank.
+            charged = (steps.rewards[:, 1:] - switching_cost) / steps.times[:, 1:]
+            switching = np.maximum(switching, charged.max(axis=0))
+    idle_value = arm.passive_rewards[arm.start] / (1 - discount)
+    profile = Profile(idle_value, np.concatenate(prices), np.diff(np.concatenate(plays)))
+    return ArmIndices(levelled(index), profile, switching + shift if switching_cost else None)
+
+
+def restart_indices(arm: Arm, discount: float, pulse: Pulse) -> Floats:
+    """The online algorithm of Katehakis and Veinott, which treats one state at a time.
+
+    A state's index is (1 − β) times its value when every state may act as that state instead.
+    """
+    net = net_rewards(arm, discount)
+    shift, states = centre(net), np.arange(arm.states)
+    rewards, transitions = net - shift, discount * arm.transitions
+    index, values = np.empty(arm.states), np.zeros(arm.states)
+    for state in states:
+        # Policy iteration, until a policy comes back.
+        tried = set()
+        while True:
+            pulse(state / arm.states)
+            worth = rewards + transitions @ values
+            best = worth.max(axis=0)
+            acts_as = np.where(best > best[state], states, state)
+            control = worth.argmax(axis=0)[acts_as]
+            if (policy := (acts_as.tobytes(), control.tobytes())) in tried:
+                break
+            tried.add(policy)
+            system = np.eye(arm.states) - transitions[control, acts_as]
+            values = np.linalg.solve(system, rewards[control, acts_as])
+        index[state] = (1 - discount) * values[state]
+    return levelled(index + shift)

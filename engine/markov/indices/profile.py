@@ -1,0 +1,74 @@
+"""An arm's worth when each play has a price, and the values of a bandit that follow from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.markov.model import Arm, Bandit, total_weight
+from engine.schema import Floats, Ints
+
+
+class Profile(NamedTuple):
+    """At the price λ the arm is worth idle_value + Σ plays·max(0, prices − λ) from its start."""
+
+    idle_value: float
+    prices: Floats  # falling
+    plays: Floats  # the discounted plays that become worthwhile below each price
+
+
+@dataclass(frozen=True)
+class ArmIndices:
+    """What is known of one arm. Whatever does not apply or does not exist is None."""
+
+    index: Floats | None = None
+    profile: Profile | None = None
+    switching: Floats | None = None
+    plain: Floats | None = None
+    indexable: bool | None = None
+    controls: Ints | None = None
+    dominant: bool = True  # whether `controls` are best at every price
+
+
+def ceiling(arm: Arm, discount: float) -> Profile:
+    """The profile of an arm that is always in its best state, which lies above the true one."""
+    idle, weight = float(arm.passive_rewards.max()), total_weight(discount)
+    return Profile(idle * weight, np.array([arm.rewards.max() - idle]), np.array([weight]))
+
+
+def _merged(bandit: Bandit, profiles: Sequence[Profile]) -> tuple[float, Floats, Ints]:
+    """The value of never playing, all arms' prices from the highest down, and that order."""
+    pairs = zip(bandit.kinds, profiles, strict=True)
+    idle_value = sum(kind.copies * profile.idle_value for kind, profile in pairs)
+    prices = np.concatenate([profile.prices for profile in profiles])
+    order = (-prices).argsort(kind="stable")
+    return idle_value, prices[order], order
+
+
+def relaxation_bound(bandit: Bandit, profiles: Sequence[Profile]) -> float:
+    """Whittle's bound: spend all the plays of all time on the highest prices, in any order."""
+    idle_value, prices, order = _merged(bandit, profiles)
+    pairs = zip(bandit.kinds, profiles, strict=True)
+    plays = np.concatenate([kind.copies * profile.plays for kind, profile in pairs])[order]
+    spent = np.minimum(plays.cumsum(), bandit.plays * total_weight(bandit.discount))
+    # No policy avoids paying for its first arms, though an average forgets that.
+    first_switches = bandit.plays * bandit.switching_cost if bandit.discount < 1 else 0
+    return idle_value + float(prices @ np.diff(spent, prepend=0)) - first_switches
+
+
+def index_rule_value(bandit: Bandit, profiles: Sequence[Profile]) -> float:
+    """The value of the Gittins rule on rested arms with one play, without the joint problem.
+
+    The rule earns each price from the time when all arms have run out of higher ones. That time is
+    a sum over independent arms, so its expected discount is the product of theirs.
+    """
+    idle_value, prices, order = _merged(bandit, profiles)
+    falls = []
+    for kind, profile in zip(bandit.kinds, profiles, strict=True):
+        logs = np.log(np.maximum(1 - (1 - bandit.discount) * profile.plays.cumsum(), 1e-300))
+        logs[1:] = logs[1:] - logs[:-1]
+        falls.append(kind.copies * logs)
+    discounts = np.exp(np.concatenate(falls)[order].cumsum())
+    rate = prices[0] + (prices[1:] - prices[:-1]) @ discounts[:-1]
+    return idle_value + float(rate) * total_weight(bandit.discount)

@@ -1,0 +1,72 @@
+"""Whittle indices of a restless arm, with the test of whether it has any."""
+
+import numpy as np
+
+from engine.case import Pulse
+from engine.markov.indices.elimination import eliminate
+from engine.markov.indices.parametric import lower_the_price
+from engine.markov.indices.profile import ArmIndices, Profile
+from engine.markov.indices.systems import right_divide, value_system
+from engine.markov.model import Arm, centre, total_weight
+from engine.markov.ties import levelled
+from engine.markov.work import held, stages
+from engine.schema import Floats
+
+
+def whittle_indices(arm: Arm, discount: float, pulse: Pulse) -> ArmIndices:
+    """Raise the price of a play from −∞, and note where each state turns passive.
+
+    With X = β(P₁ − P₀)(I − βP₁)⁻¹, playing gains z − λ·u over resting at the price λ, where
+    z = r₁ − r₀ + X·r₁ and u = 1 + X·1. Turning a state passive is an elimination on −X, −z and u.
+    A multichain arm under average reward has no such equations: `indexable` is then None.
+    """
+    active, passive = arm.transitions[0], arm.passive_transitions
+    assert passive is not None
+    if discount == 1 and not (_is_unichain(active) and _is_unichain(passive)):
+        return ArmIndices()
+    dividing, eliminating = stages(pulse, [2, 1])
+    active_shift, passive_shift = centre(arm.rewards), centre(arm.passive_rewards)
+    playing, resting = arm.rewards[0] - active_shift, arm.passive_rewards - passive_shift
+
+    # The observer holds the arm's reward and plays from its start.
+    system, observer = value_system(active, discount, arm.start)
+    matrix = np.zeros((arm.states + 1, arm.states + 1))
+    effects = matrix[:, 1:]
+    effects[0], effects[1:] = -observer, discount * (passive - active)
+    right_divide(effects, system, dividing)
+    rewards = effects @ playing + np.append(0, resting - playing)
+    times = np.append(0, np.ones(arm.states)) - effects.sum(axis=1)
+
+    tolerance = 1e-9 * (np.ptp(playing) + np.ptp(resting))
+    prices = np.full(arm.states + 1, np.inf)
+    rising, plays = [], [times[:1].copy()]
+    for steps in eliminate(matrix, rewards, times, True, eliminating):
+        prices[steps.states] = -steps.ratios
+        # Gains are linear between these prices, so no state can turn active again unseen.
+        gains = steps.ratios[:, None] * steps.times - steps.rewards
+        step, state = np.nonzero((gains > tolerance) & (prices < -steps.ratios[:, None]))
+        if (gains[step, state] > tolerance * np.abs(steps.times[step, state])).any():
+            break
+        rising.append(-steps.ratios)
+        plays.append(steps.times[:, 0])
+    else:
+        if np.isfinite(prices[1:]).all():
+            shift = active_shift - passive_shift
+            idle_value = passive_shift * total_weight(discount) - rewards[0]
+            falling, added = np.concatenate(rising)[::-1], np.diff(np.concatenate(plays)[::-1])
+            profile = Profile(idle_value, falling + shift, added)
+            return ArmIndices(levelled(prices[1:] + shift), profile, indexable=True)
+    sweep = lower_the_price(arm, discount, held(pulse, 1))
+    return ArmIndices() if sweep is None else ArmIndices(profile=sweep.profile, indexable=False)
+
+
+def _is_unichain(transitions: Floats) -> bool:
+    """Whether the chain has a single class of states that it never leaves."""
+    from scipy.sparse.csgraph import connected_components
+
+    edges = transitions > 0
+    if edges.all(axis=0).any():
+        return True
+    count, classes = connected_components(edges, connection="strong")
+    leaves = (edges & (classes[:, None] != classes)).any(axis=1)
+    return bool(count - len(np.unique(classes[leaves])) == 1)

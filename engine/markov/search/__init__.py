@@ -1,0 +1,1 @@
+"""The search for a hidden target, whose state is a belief."""

@@ -1,0 +1,204 @@
+"""Runs of a search: a target is hidden, and a policy follows its plan until it finds it."""
+
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.case import Pulse
+from engine.draws import bits, run_key, uniform
+from engine.jit import inline, kernel
+from engine.markov.search.policies import walk
+from engine.markov.search.solver import SearchSolver
+from engine.markov.spec import MyopicRule, OptimalRule
+from engine.markov.work import SLICE_SECONDS, Effort, NoAnswerError, held, noting, remembered
+from engine.results import Action, CaseResult
+from engine.schema import Floats, Ints
+from engine.spec import Policy
+from engine.tally import Runs
+
+LOOK_SECONDS = 1e-8
+
+
+class Route(NamedTuple):
+    """A policy's looks up to the horizon, or until the target has surely been found."""
+
+    cells: Ints  # [step, sensor]
+    modes: Ints
+    random: bool  # whether each run fills in looks of its own
+    masses: Floats
+
+
+class Field(NamedTuple):
+    prior: Floats  # cumulative
+    movement: Floats  # cumulative rows, or none
+    detection: Floats
+    mode_costs: Floats
+    switching_cost: float
+    discount: float
+
+
+class SearchSimulator:
+    def __init__(self, solver: SearchSolver) -> None:
+        self._solver, self._spec = solver, solver.spec
+        self.arm_count = solver.cells
+        self._routes: dict[Policy, Route] = {}
+
+    def effort(self, policy: int) -> Effort:
+        solver, horizon, sensors = (
+            self._solver,
+            self._spec.horizon or 0,
+            self._solver.problem.sensors,
+        )
+        steps = min(horizon, solver.lifetime)
+        planning = 2 * steps * solver.step_seconds(self._spec.policies[policy])
+        # A run ends far sooner than the rarest of them.
+        run = 2 * LOOK_SECONDS * (sensors * min(horizon, solver.lifetime / 20) + solver.cells)
+        memory = solver.cost().memory_bytes + steps * (500 + 64 * sensors)
+        return Effort(solver.optimum_seconds + planning, run, memory)
+
+    @cached_property
+    def _field(self) -> Field:
+        search = self._solver.search
+        movement = np.empty((0, 0)) if search.movement is None else search.movement.cumsum(axis=1)
+        costs = search.mode_costs, search.switching_cost
+        return Field(search.prior.cumsum(), movement, search.detection, *costs, search.discount)
+
+    def _route(self, policy: Policy, pulse: Pulse) -> Route:
+        if policy not in self._routes:
+            search, looks, masses = self._solver.search, [], []
+            steps = walk(search, self._solver.searcher(policy, pulse))
+            for step in islice(steps, self._spec.horizon):
+                pulse(0)
+                looks.append(step.look or np.zeros((2, search.sensors), np.int64))
+                masses.append(step.mass)
+            cells, modes = np.array(looks).swapaxes(0, 1).copy()
+            self._routes[policy] = Route(cells, modes, step.look is None, np.array(masses))
+        return self._routes[policy]
+
+    @remembered
+    def _comparator(self, pulse: Pulse) -> tuple[str, Route]:
+        try:
+            return "the optimal policy", self._route(OptimalRule(), pulse)
+        except NoAnswerError:
+            return "the myopic policy (no plan was proved best)", self._route(MyopicRule(), pulse)
+
+    def describe(self, result: CaseResult, ticks: Ints, pulse: Pulse) -> bool:
+        result.arm_names = [f"cell {number}" for number in range(self.arm_count)]
+        result.regret_definition = (
+            f"the discounted reward's shortfall against {self._comparator(pulse)[0]}, "
+            "on the same draws"
+        )
+        for policy, own in zip(self._spec.policies, result.policies, strict=True):
+            with noting(own.notes):
+                masses = self._route(policy, pulse).masses
+                own.found = (1 - masses.take(ticks - 1, mode="clip")).clip(0).tolist()
+        return False
+
+    def _play(
+        self, route: Route, runs: range, ticks: Ints, pulse: Pulse
+    ) -> tuple[Runs, Route, int]:
+        """The runs, and of the last one the looks and the step of the find, or −1."""
+        if route.random:
+            route = route._replace(cells=route.cells.copy(), modes=route.modes.copy())
+        out, found = Runs.zeros(len(runs), len(ticks), self.arm_count), -1
+        batch = int(SLICE_SECONDS / LOOK_SECONDS / route.cells.size) + 1
+        for first in range(0, len(runs), batch):
+            pulse(first / len(runs))
+            rewards, uses = out.reward[first : first + batch], out.uses[first : first + batch]
+            found = _search(self._field, route, self._spec.seed, runs[first], ticks, rewards, uses)
+        return out, route, found
+
+    def _measured(
+        self, policy: int, runs: range, ticks: Ints, pulse: Pulse
+    ) -> tuple[Runs, Route, int]:
+        route = self._route(self._spec.policies[policy], held(pulse))
+        rival, *_ = self._play(self._comparator(held(pulse))[1], runs, ticks, held(pulse))
+        out, route, found = self._play(route, runs, ticks, pulse)
+        np.subtract(rival.reward, out.reward, out=out.regret)
+        return out, route, found
+
+    def simulate(self, policy: int, runs: range, ticks: Ints, pulse: Pulse) -> Runs:
+        return self._measured(policy, runs, ticks, pulse)[0]
+
+    def actions(self, policy: int, run: int, first: int, count: int, pulse: Pulse) -> list[Action]:
+        """One for each look. A step's looks share its regret, and whether it found the target."""
+        route = self._route(self._spec.policies[policy], held(pulse))
+        ticks = np.append(np.arange(1, len(route.cells) + 1), self._spec.horizon or 0)
+        out, route, found = self._measured(policy, range(run, run + 1), ticks, pulse)
+        steps, sensors = len(route.cells) if found < 0 else found + 1, route.cells.shape[1]
+        # The comparator may search on after the find, which then falls to the last step.
+        lost = np.diff(out.regret[0, : steps - 1], prepend=0, append=out.regret[0, -1])
+        numbers = range(first, min(first + count, steps * sensors))
+        return [
+            Action(
+                t=step,
+                arm=int(route.cells[step, sensor]),
+                measure=False,
+                sample=(step == found) / sensors,
+                regret=lost[step] / sensors,
+                control=int(route.modes[step, sensor]),
+            )
+            for step, sensor in (divmod(number, sensors) for number in numbers)
+        ]
+
+
+@inline
+def _draw(cumulative: Floats, chance: float) -> int:
+    low, high, level = 0, len(cumulative) - 1, chance * cumulative[-1]
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if cumulative[middle] < level else (low, middle)
+    return low
+
+
+@kernel
+def _search(
+    field: Field,
+    route: Route,
+    seed: int,
+    first_run: int,
+    ticks: Ints,
+    rewards: Floats,
+    uses: Floats,
+) -> int:
+    """Fill in a row of `rewards` and `uses` for each run. Returns the step of the last find."""
+    cells, (steps, sensors) = len(field.prior), route.cells.shape
+    fresh_at, shuffled = np.empty(cells, np.int64), np.empty(cells, np.int64)
+    found = -1
+    for run in range(len(rewards)):
+        key = run_key(seed, first_run + run)
+        policy_key, movement_key, detection_key = bits(key, 0), bits(key, 1), bits(key, 2)
+        for cell in range(cells):
+            fresh_at[cell], shuffled[cell] = -1, cell
+        target, found, chances = _draw(field.prior, uniform(movement_key, 0)), -1, 0
+        reward, weight, checkpoint = 0.0, 1.0, 0
+        for step in range(steps):
+            for sensor in range(sensors):
+                if route.random:
+                    draw = 2 * (step * sensors + sensor)
+                    other = sensor + int(uniform(policy_key, draw) * (cells - sensor))
+                    shuffled[sensor], shuffled[other] = shuffled[other], shuffled[sensor]
+                    mode = int(uniform(policy_key, draw + 1) * len(field.mode_costs))
+                    route.cells[step, sensor], route.modes[step, sensor] = shuffled[sensor], mode
+                cell, mode = route.cells[step, sensor], route.modes[step, sensor]
+                cost = field.mode_costs[mode] + field.switching_cost * (fresh_at[cell] != step)
+                reward -= weight * cost
+                fresh_at[cell] = step + 1
+                uses[run, cell] += 1
+                if cell == target:
+                    # Draws follow the looks at the target, so all policies are equally lucky.
+                    chances += 1
+                    if uniform(detection_key, chances) < field.detection[mode, cell]:
+                        reward, found = reward + weight, step
+            if found >= 0:
+                break
+            if step + 1 == ticks[checkpoint]:
+                rewards[run, checkpoint], checkpoint = reward, checkpoint + 1
+            weight *= field.discount
+            if len(field.movement):
+                target = _draw(field.movement[target], uniform(movement_key, step + 1))
+        for later in range(checkpoint, len(ticks)):
+            rewards[run, later] = reward
+    return found
