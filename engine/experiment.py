@@ -103,8 +103,8 @@ class Experiment:
             seconds += cost.cpu_seconds
             values += cost.result_values
             memory = max(memory, cost.memory_bytes)
-            self._limits.check("memory_bytes", memory, "problem")
             self._limits.check("result_values", values, "runs")
+            self._limits.check("memory_bytes", memory, "problem")
             self._limits.check("cpu_seconds", seconds, "horizon")
         return Estimate(
             cases=self.case_count,

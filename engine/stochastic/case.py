@@ -47,7 +47,7 @@ class StochasticCase:
     def parts(self) -> Iterator[Part]:
         for number, simulator in enumerate(self.simulators):
             yield from split_runs(
-                number, self.spec.runs, simulator.seconds_per_run(), simulator.lanes
+                number, self.spec.runs, simulator.seconds_per_run(), simulator.grain
             )
 
     def run(self, part: Part, pulse: Pulse) -> bytes:

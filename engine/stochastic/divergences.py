@@ -18,8 +18,10 @@ _TOLERANCE = 1e-12
 def _poisson(p: float, q: float) -> float:
     if p <= 0:
         return q - p
-    # Written so that nothing cancels when the means are close.
-    return q - p - p * math.log1p((q - p) / p) if (q - p) / p > -1 else math.inf
+    if q <= 0:
+        return math.inf
+    # The first form keeps its digits when the means are close.
+    return q - p - p * (math.log1p((q - p) / p) if p / 2 < q < 2 * p else math.log(q) - math.log(p))
 
 
 @subroutine

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from engine.case import Pulse
 from engine.schema import Floats
 from engine.stochastic.laws import Record
 
@@ -32,6 +33,8 @@ class Speed(NamedTuple):
     has_shortcut: bool = False
     explores: float = 0.02
     """The share of steps that a long run spends outside streaks."""
+    grain: int = 1
+    """How many runs should share a chunk, to pay for what they have in common."""
 
 
 class Rule(NamedTuple):
@@ -42,7 +45,7 @@ class Rule(NamedTuple):
     learn: Learn | None = None
     """Called after each sample is counted, for a policy that needs more than sums."""
     memory: int = 0
-    fill_memory: Callable[[Floats], None] | None = None
+    fill_memory: Callable[[Floats, Pulse], None] | None = None
     window: float = math.inf
     forgetting: float = 1.0
     lockstep: bool = False

@@ -52,6 +52,7 @@ class Simulator:
         # Streaks win where runs are few or very long, and bounds where arms are very many.
         pays = runs >= 16 and world.arms <= 400 and self._steps <= 200_000 * world.arms
         self.lanes = LANES if rule.lockstep and is_plain and pays else 1
+        self.grain = max(self.lanes, rule.speed.grain)
 
     def memory_bytes(self) -> int:
         samples = (self._window + self._waiting) * SAMPLE.itemsize
@@ -76,7 +77,7 @@ class Simulator:
         """The results of those runs, each block with the number of its first run."""
         together = self.lanes > 1
         size = self.lanes if together else max(1, _BLOCK_BYTES // self._run_bytes())
-        mind = self._mind()
+        mind = self._mind(pulse)
         for done in range(0, runs, size):
             count = min(size, runs - done)
             stage = self._stage(first_run + done, count)
@@ -91,7 +92,7 @@ class Simulator:
 
     def actions(self, run: int, offset: int, limit: int, pulse: Pulse) -> Records:
         """Up to `limit` actions of that run, after the first `offset`."""
-        mind = self._mind()
+        mind = self._mind(pulse)
         stage = self._stage(run, 1)._replace(log=np.zeros(limit, ACTION))
         options = self._options._replace(log_offset=offset)
         results = Runs.zeros(1, len(self.checkpoints), self.world.arms)
@@ -133,7 +134,7 @@ class Simulator:
         laws = self.world.laws.size * LAW.itemsize if self.world.is_drawn else 0
         return 8 * (3 * len(self.checkpoints) + 2 * self.world.arms) + laws
 
-    def _mind(self) -> Mind:
+    def _mind(self, pulse: Pulse) -> Mind:
         world, rule = self.world, self.rule
         agents = np.zeros(2, AGENT)
         agents["arms"] = agents["changes"] = world.arms
@@ -142,7 +143,7 @@ class Simulator:
         agents["shortcuts"], agents["streaks"] = self._shortcuts, self._streaks
         memory = np.zeros(rule.memory)
         if rule.fill_memory:
-            rule.fill_memory(memory)
+            rule.fill_memory(memory, lambda share: pulse(0))
         return Mind(
             agents=agents,
             table=np.zeros((ROWS, world.arms)),

@@ -74,11 +74,11 @@ def exponential(key: Key, counter: int) -> float:
 
 @step
 def _gamma(shape: float, word: Key) -> float:
-    """Marsaglia and Tsang's method for a shape of 1 or more, as (s + x/3)³/s with s² = shape − ⅓."""
+    """Marsaglia and Tsang's method for shapes from 1, as (s + x/3)³/s with s² = shape − ⅓."""
     s = math.sqrt(shape - 1 / 3)
     layer, x = _ziggurat_point(word)
     root = s + x * (1 / 3)
-    # The chance of rejection is at most x⁴/(108·s·min(s, root)), so spare bits nearly always decide.
+    # The chance of rejection is at most x⁴/(108·s·min(s, root)), so spare bits mostly decide.
     if (abs(x) < _EDGES[layer + 1]) & (108 * _spare(word) * s * min(s, root) > x**4):
         return root**3 / s
     return _gamma_in_full(s, word)

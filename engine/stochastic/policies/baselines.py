@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Discriminator, Tag
 
+from engine.case import Pulse
 from engine.faults import SpecError
 from engine.jit import step
 from engine.schema import Count, Floats, Natural
@@ -64,7 +65,7 @@ class Fixed(StochasticPolicy):
             detail = f"There is no arm {max(arms)}. Count from 0 to {world.arms - 1}"
             raise SpecError.at("arm", detail=detail)
 
-        def rank(memory: Floats) -> None:
+        def rank(memory: Floats, pulse: Pulse) -> None:
             memory[arms] = range(plays, 0, -1)
 
         scale = unit_scale(world)

@@ -25,7 +25,7 @@ def _special(name: str, arguments: int) -> numba.types.ExternalFunction:
     return numba.types.ExternalFunction(f"manyarms_{name}", signature)
 
 
-_beta_quantile = _special("__pyx_fuse_0betaincinv", 3)
+beta_quantile = _special("__pyx_fuse_0betaincinv", 3)
 _normal_quantile = _special("ndtri", 1)
 
 
@@ -52,7 +52,7 @@ def _level(agent: Record, samples: float) -> float:
 def _index(agent: Record, arm: Estimate, level: float) -> float:
     if is_beta(agent):
         count, total = with_prior(agent, arm.count, max(arm.mean, 0.0) * arm.count)
-        return 1 - float(_beta_quantile(count - total, total, -level, 0))
+        return 1 - float(beta_quantile(count - total, total, -level, 0))
     count, total = with_prior(agent, arm.count, arm.mean * arm.count)
     return total / count + level / math.sqrt(count) if count > 0 else math.inf
 

@@ -104,7 +104,7 @@ def deviation(agent: Record, count: float, total: float) -> float:
 
 @step
 def peak(agent: Record, count: float, total: float) -> tuple[float, float]:
-    """The weight and the mode of a posterior, or a weight of 0 if its density is not log-concave."""
+    """The weight and mode of a posterior, or a weight of 0 if its density is not log-concave."""
     if not is_beta(agent):
         return count, total / count
     return (count - 2, (total - 1) / (count - 2)) if 1 <= total <= count - 1 else (0.0, 0.0)

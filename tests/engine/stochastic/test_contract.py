@@ -1,0 +1,203 @@
+"""What every stochastic policy in the catalog must do."""
+
+import json
+import math
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from engine.experiment import Experiment
+from engine.faults import SpecError
+from engine.limits import Limits
+from engine.schema import type_name
+from engine.stochastic.spec import POLICIES
+from tests.engine.stochastic.runs import (
+    NETWORKS,
+    actions,
+    assert_same_mean,
+    constants,
+    every_run,
+    gaussians,
+    only,
+    simulate,
+    spec,
+)
+
+NAMES = [type_name(policy) for policy in POLICIES]
+MEASURING = {"mu_ucb1", "mli", "mu_thompson"}
+SINGLE_PLAY = MEASURING | {"exp3", "tsallis_inf", "fixed"}
+BOUNDED = {"ucb_tuned", "ucb_v", "exp3", "tsallis_inf"}
+# Their shortcut keeps the distribution, but not the draws.
+SAME_IN_DISTRIBUTION = {"thompson", "mu_thompson"}
+
+every_policy = pytest.mark.parametrize("name", NAMES)
+
+
+def accepts(document):
+    try:
+        Experiment.accept(document, {}.get, Limits())
+    except SpecError:
+        return False
+    return True
+
+
+def test_another_process_gives_the_same_numbers():
+    document = spec(NETWORKS, *NAMES, horizon=300, runs=20, use_duration=2)
+    program = (
+        "import json, sys; from engine.experiment import Experiment; "
+        "print(Experiment(json.load(sys.stdin)).outcomes()[0].result.model_dump_json())"
+    )
+    here = Experiment(document).outcomes()[0].result.model_dump_json()
+    command = [sys.executable, "-c", program]
+    assert subprocess.check_output(command, input=json.dumps(document), text=True).strip() == here
+
+
+@every_policy
+def test_other_policies_and_labels_change_nothing(name):
+    alone = only(NETWORKS, name, horizon=400, runs=20)
+    policies = ({"type": "uniform", "label": "a"}, {"type": name, "label": "b"})
+    among = simulate(NETWORKS, *policies, horizon=400, runs=20).policies[1]
+    assert among.model_copy(update={"label": name}) == alone
+
+
+@every_policy
+def test_each_arm_gives_every_policy_the_same_samples(name):
+    def samples(policy):
+        taken = actions(spec(gaussians(0.5, 0.6), policy, horizon=200, reward_range=[0, 1]))
+        return [action.sample for action in taken if action.arm == 0]
+
+    own = samples(name)
+    assert own == samples({"type": "fixed", "arm": 0})[: len(own)]
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "fixed"])
+@pytest.mark.parametrize("delay", [0, 15, 1000])
+def test_the_order_of_arms_does_not_matter(name, delay):
+    arms, sizes = [0.9, 0.5, 0.1], {"horizon": 100, "runs": 400, "checkpoints": [1, 10]}
+    forward = every_run(spec(arms, name, delay=delay, **sizes))
+    backward = every_run(spec(arms[::-1], name, delay=delay, seed=2, **sizes))
+    for checkpoint in range(3):
+        assert_same_mean(forward.regret[:, checkpoint], backward.regret[:, checkpoint])
+    for arm in range(3):
+        assert_same_mean(forward.uses[:, arm], backward.uses[:, 2 - arm])
+
+
+EXTREME_ARMS = [
+    [0, 1],
+    [1, 1, 1],
+    [0, 0],
+    [1e-12, 1 - 1e-12],
+    [0.5],
+    constants(1000, 999),
+    constants(1e100 / 2, -1e100 / 2, 0),
+    constants(3, 3),
+    gaussians(1e9, 1e9 + 1, sd=1e-3),
+    gaussians(1e99, -1e99, sd=1e-99),
+    gaussians(-5, 5, sd=1e100),
+    [{"type": "exponential", "mean": 1e-200}, {"type": "exponential", "mean": 1e90}],
+    [{"type": "poisson", "mean": 0}, {"type": "poisson", "mean": 1e11}],
+    [{"type": "beta", "alpha": 1e-9, "beta": 1e-9}, {"type": "beta", "alpha": 1e9, "beta": 1}],
+]
+
+
+@every_policy
+@pytest.mark.parametrize("objective", ["maximize", "minimize"])
+def test_extreme_arms_give_finite_results(name, objective):
+    for arms in EXTREME_ARMS:
+        document = spec(arms, name, horizon=300, runs=3, objective=objective)
+        if not accepts(document):
+            assert name in MEASURING | BOUNDED
+            continue
+        runs = every_run(document)
+        assert all(np.isfinite(values).all() for values in runs)
+        assert (runs.regret >= 0).all()
+        assert ((runs.uses + runs.measures).sum(axis=1) == 300).all()
+        assert math.isfinite(Experiment(document).outcomes()[0].result.policies[0].final_regret.sd)
+
+
+FAST_CASES = [
+    {"arms": NETWORKS, "use_duration": 3},
+    {"arms": [0.5, 0.5, 0.49, 1.0, 1.0, 0.0]},
+    {"arms": [{"type": "bernoulli", "p": {"type": "uniform"}, "copies": 12}]},
+    {"arms": gaussians(100, 100.3, 99)},
+    {"arms": [{"type": "exponential", "mean": m} for m in (1, 1.3, 4)], "objective": "minimize"},
+    {"arms": [{"type": "poisson", "mean": mean} for mean in (0.1, 2, 2.4)]},
+    {"arms": [{"type": "uniform", "low": 1, "high": high} for high in (2, 4, 5)], "delay": 7},
+    {"arms": NETWORKS, "batch": 3, "changes": [{"at": 900, "arms": NETWORKS[::-1]}]},
+    {"arms": NETWORKS, "switching_cost": 1, "changes": [{"at": 900, "arms": NETWORKS[::-1]}]},
+]
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in SAME_IN_DISTRIBUTION])
+def test_fast_paths_make_the_decisions_of_the_general_loop(name):
+    for problem in FAST_CASES:
+        sizes = {"horizon": 3000, "checkpoints": 7}
+        document = spec(None, name, **sizes) | {"problem": problem, "runs": 2}
+        if not accepts(document):
+            assert name in MEASURING | BOUNDED
+            continue
+        general = every_run(document, fast=False)
+        # More runs are taken in lockstep, by the policies that can be.
+        for runs in (2, 19) if "ucb" in name else (2,):
+            fast = every_run(document | {"runs": runs})
+            assert (fast.uses[:2] == general.uses).all()
+            assert (fast.measures[:2] == general.measures).all()
+            assert fast.regret[:2] == pytest.approx(general.regret)
+            assert fast.reward[:2] == pytest.approx(general.reward)
+
+
+@pytest.mark.parametrize("name", sorted(SAME_IN_DISTRIBUTION))
+def test_fast_paths_keep_the_distribution_of_the_general_loop(name):
+    for problem in FAST_CASES:
+        document = spec(None, name, horizon=2000, runs=600, checkpoints=2) | {"problem": problem}
+        if not accepts(document):
+            assert name in MEASURING
+            continue
+        general, fast = every_run(document, fast=False), every_run(document | {"seed": 2})
+        assert_same_mean(fast.regret[:, -1], general.regret[:, -1])
+        for arm in range(general.uses.shape[1]):
+            # Logarithms tame the heavy tail, and so make the test sharper.
+            assert_same_mean(np.log1p(fast.uses[:, arm]), np.log1p(general.uses[:, arm]))
+            assert_same_mean(np.log1p(fast.measures[:, arm]), np.log1p(general.measures[:, arm]))
+
+
+@every_policy
+def test_a_replay_adds_up_to_the_reported_regret(name):
+    everything = {
+        "switching_cost": 0.2,
+        "delay": 3,
+        "batch": 2,
+        "plays": 1 if name in SINGLE_PLAY else 2,
+        "changes": [{"at": 1000, "arms": NETWORKS[::-1]}],
+    }
+    for options in ({}, everything):
+        document = spec(NETWORKS, name, horizon=5000, runs=20, use_duration=3, **options)
+        experiment = Experiment(document)
+        reported = experiment.outcomes()[0].final_regrets[0][17]
+        pages = [experiment.replay(0, 0, 17, 0, 700)]
+        while pages[-1].next_offset:
+            pages.append(experiment.replay(0, 0, 17, pages[-1].next_offset, 700))
+        taken = [action for page in pages for action in page.actions]
+        assert taken == actions(document, 17)
+        assert math.fsum(action.regret for action in taken) == pytest.approx(reported)
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in ("uniform", "fixed")])
+def test_every_learner_prefers_the_better_arms(name):
+    cases = [({}, [1]), ({"objective": "minimize"}, [2]), ({"plays": 2}, [0, 1])]
+    for options, best in cases:
+        document = spec([0.55, 0.9, 0.1], name, horizon=2000, runs=30, **options)
+        if not accepts(document):
+            assert name in SINGLE_PLAY
+            continue
+        uses = every_run(document).uses
+        assert (uses.sum(axis=1) <= 2000 * len(best)).all()
+        assert uses.mean(axis=0)[best].min() > 1200
+
+
+@every_policy
+def test_a_misspelt_key_is_refused(name):
+    with pytest.raises(SpecError, match=r"/policies/0/lable: .*Did you mean `label`"):
+        Experiment(spec(NETWORKS, {"type": name, "lable": "x"}, horizon=1))
