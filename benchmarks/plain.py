@@ -1,4 +1,4 @@
-"""The plain compiled loop that speed is measured against: one run at a time, every index each step.
+"""The plain compiled loop that speed is measured against: every index at every step.
 
 It shares no rule with the engine, and runs about as fast as the same loop in C.
 """
@@ -28,13 +28,16 @@ def _uniform(state: State) -> float:
 
 @compiled
 def _normal(state: State) -> float:
-    spare, state[1] = state[1], math.nan
-    while math.isnan(spare):
+    spare, state[1] = float(state[1]), math.nan
+    if not math.isnan(spare):
+        return spare
+    u = v = square = 1.0
+    while square >= 1:
         u, v = 2 * _uniform(state) - 1, 2 * _uniform(state) - 1
-        if (square := u * u + v * v) < 1:
-            stretch = math.sqrt(-2 * math.log(square) / square)
-            spare, state[1] = u * stretch, v * stretch
-    return float(spare)
+        square = u * u + v * v
+    stretch = math.sqrt(-2 * math.log(square) / square)
+    state[1] = v * stretch
+    return u * stretch
 
 
 @compiled

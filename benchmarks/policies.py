@@ -57,7 +57,9 @@ def _variants(means: list[float], dataset: str) -> Iterator[tuple[str, Json]]:
         "poisson": [{"mean": 5 * m} for m in means],
         "uniform": [{"high": m} for m in means],
         "constant": [{"value": m} for m in means],
-        "discrete": [{"values": [0, 0.5, 1], "probabilities": [1 - m, m / 2, m / 2]} for m in means],
+        "discrete": [
+            {"values": [0, 0.5, 1], "probabilities": [1 - m, m / 2, m / 2]} for m in means
+        ],
         "chain": [{"transitions": [[1 - m, m], [0.5, 0.5]], "rewards": [0, 1]} for m in means],
         "trace": [{"dataset": dataset, "column": name, "wrap": True} for name in "abcde"],
     }

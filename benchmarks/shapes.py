@@ -19,6 +19,11 @@ SHAPES = {
 }
 
 
+def _plain_horizon(arms: int, horizon: int) -> int:
+    """Its cost per step does not depend on the time, once its free first round is past."""
+    return horizon if arms > 1000 else min(horizon, 10**6 // arms)
+
+
 def report() -> Iterator[str]:
     rows = []
     with Deployment("embedded", concurrency=1) as deployment:
@@ -28,12 +33,15 @@ def report() -> Iterator[str]:
                 spec = spec_of(policy, problems) | {"runs": runs, "horizon": horizon}
                 run(deployment.client, spec | {"horizon": 9, "runs": min(runs, 64), "sweep": None})
                 served = http_rate(deployment.client, spec)
-                # The plain loop's cost per step does not depend on how long it goes on.
-                plain = plain_rate(policy, problems[:8], min(horizon, max(10**6 // arms, 2 * arms)))
-                # Its first step on each arm is free, which the shorter runs would overstate.
-                plain *= (1 - arms / min(horizon, max(10**6 // arms, 2 * arms))) / (1 - arms / horizon)
+                plain = plain_rate(policy, problems[:8], _plain_horizon(arms, horizon))
                 row += [millions(served), times(served / plain), times(engine_rate(spec) / plain)]
             rows.append(row)
     columns = ["M steps/s", "over plain", "engine alone"]
-    header = ["Shape", f"`ucb1`, {columns[0]}", *columns[1:], f"`thompson`, {columns[0]}", *columns[1:]]
+    header = [
+        "Shape",
+        f"`ucb1`, {columns[0]}",
+        *columns[1:],
+        f"`thompson`, {columns[0]}",
+        *columns[1:],
+    ]
     yield table("Shapes", header, rows)
