@@ -145,7 +145,21 @@ def _curves(
             layers.append(_readout(curves, x))
         return {"layer": layers}
 
-    return case_figure(outline, view, title, caption, draw)
+    return case_figure(outline, view, title, caption + _overlaps(outline, view, read), draw)
+
+
+def _overlaps(outline: Outline, view: View, read: ReadCurve) -> str:
+    """Names the policies whose curves hide one another in every panel."""
+    means: dict[str, list[float]] = {}
+    for case in view.cases(outline):
+        for name, policy in view.policies(outline, case).items():
+            if curve := read(case, policy):
+                means.setdefault(name, []).extend(curve.mean)
+    alike: dict[tuple[float, ...], list[str]] = {}
+    for name, values in means.items():
+        alike.setdefault(tuple(values), []).append(name)
+    groups = (" and ".join(names) for names in alike.values() if len(names) > 1)
+    return "".join(f" The curves of {group} coincide." for group in groups)
 
 
 def _floor(curves: list[Curve]) -> VegaLite:

@@ -33,6 +33,8 @@ def indices(outline: Outline, view: View) -> VegaLite:
             place = {"x": category("state", range(states), "state"), "xOffset": SLOT}
         else:
             place = {"x": quantity("state", "state", nice=False)}
+        if states <= FEW_STATES:
+            place["x"]["scale"] |= {"paddingInner": 0.4, "paddingOuter": 0.3}
         mark = {"type": "bar"} if states <= FEW_STATES else {"type": "circle", "size": 18}
         encoding = {
             **place,
@@ -40,7 +42,7 @@ def indices(outline: Outline, view: View) -> VegaLite:
             "color": styles(names, names)["color"] | ({} if states > 1 else {"legend": None}),
             "tooltip": tooltip(name="arm", state="state", value="index"),
         }
-        return {"data": {"values": rows}, "mark": mark, "encoding": encoding}
+        return {"data": {"values": rows}, "mark": mark, "encoding": encoding, "height": 220}
 
     caption = "An index rule plays the arm whose present state has the highest index."
     return case_figure(outline, view, "Indices", caption, draw)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 
 from service.cli.exits import Exit, stop
-from service.cli.processes import starting
+from service.cli.processes import importing, starting
 
 if TYPE_CHECKING:
     import httpx
@@ -103,7 +103,8 @@ def connect(
 
     if url is None:
         with starting():
-            from service.serve import embedded
+            with importing():
+                from service.serve import embedded
 
             with embedded(concurrency, work) as client:
                 yield Service(client)

@@ -1,5 +1,6 @@
 """The commands that run the service."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated
@@ -12,6 +13,17 @@ Concurrency = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="Chunks computed at once. By default, one per core."),
 ]
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """Importing makes many objects and no garbage, so collecting meanwhile only costs time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @contextmanager
@@ -37,7 +49,8 @@ def serve(
     Without MANYARMS_BROKER_URL it also runs the experiments itself.
     """
     with starting():
-        import service.serve
+        with importing():
+            import service.serve
 
         service.serve.serve(host, port, concurrency)
 

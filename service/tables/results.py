@@ -1,6 +1,7 @@
 """The tables that an experiment's results fill."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from engine.results import ArmSolution, CaseResult, Comparison, FinalRegret
@@ -22,7 +23,7 @@ def tables_of(outline: Outline) -> dict[str, Table]:
         "comparisons": _table(outline, "Comparisons, paired by run", _comparisons),
         "solution": _table(outline, "Solution", _solution, EXACT_DIGITS),
         "indices": _table(outline, "Indices", _indices, EXACT_DIGITS),
-        "notes": _table(outline, "Notes", _notes),
+        "notes": _notes_table(outline),
     }
     return {name: table for name, table in tables.items() if table.rows}
 
@@ -112,6 +113,7 @@ def _solution(case: CaseResult) -> Iterator[Row]:
         rule = solution.index_rule
         yield {
             "optimal value": solution.optimal_value,
+            "error bound": solution.optimal_value_error or None,
             "relaxation bound": solution.relaxation_bound,
             "index rule": "optimal" if rule.optimal else "not proved optimal",
             "reason": rule.reason,
@@ -127,9 +129,12 @@ def _indices(case: CaseResult) -> Iterator[Row]:
         if isinstance(arm.index, list):
             yield from _state_indices(arm, arm.index)
         elif arm.table:
-            yield from _posterior_indices(arm.name, arm.table)
+            # Naming all three keeps them left of the index where priors are of both kinds.
+            counts: Row = dict.fromkeys(("successes", "failures", "samples"))
+            for posterior in _posterior_indices(arm.table):
+                yield {"arm": arm.name, **counts, **posterior, "error bound": arm.index_error}
         elif arm.index is not None:
-            yield {"arm": arm.name, "index": arm.index}
+            yield {"arm": arm.name, "index": arm.index, "error bound": arm.index_error}
 
 
 def _state_indices(arm: ArmSolution, index: list[float]) -> Iterator[Row]:
@@ -144,16 +149,28 @@ def _state_indices(arm: ArmSolution, index: list[float]) -> Iterator[Row]:
         yield {"arm": arm.name, "state": state, **cells}
 
 
-def _posterior_indices(name: str, table: Sequence[list[float] | float]) -> Iterator[Row]:
+def _posterior_indices(table: Sequence[list[float] | float]) -> Iterator[Row]:
     for count, entry in enumerate(table):
         if isinstance(entry, list):
             for failures, index in enumerate(entry):
-                yield {"arm": name, "successes": count, "failures": failures, "index": index}
+                yield {"successes": count, "failures": failures, "index": index}
         else:
-            yield {"arm": name, "samples": count, "index": entry}
+            yield {"samples": count, "index": entry}
+
+
+def _notes_table(outline: Outline) -> Table:
+    """A note that holds for every case is listed once."""
+    table = _table(outline, "Notes", _notes)
+    counts = Counter(tuple(row[table.keys :]) for row in set(map(tuple, table.rows)))
+    notes = dict.fromkeys(tuple(row[table.keys :]) for row in table.rows)
+    shared = [note for note in notes if counts[note] == len(outline.cases)]
+    rows = [row for row in table.rows if counts[tuple(row[table.keys :])] < len(outline.cases)]
+    return table._replace(rows=[*((*["all"] * table.keys, *note) for note in shared), *rows])
 
 
 def _notes(case: CaseResult) -> Iterator[Row]:
+    if case.regret_definition:
+        yield {"about": "regret", "note": case.regret_definition}
     subjects = [
         (None, case.notes),
         *((policy.label, policy.notes) for policy in case.policies),

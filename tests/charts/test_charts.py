@@ -82,6 +82,11 @@ def test_users_text_stays_text_in_every_chart(api):
         assert any(AWKWARD_LABELS[0] in text for text in said), name
 
 
+def test_curves_that_hide_one_another_are_named(api):
+    results = run(api, TINY | {"policies": ["ucb1", {"type": "ucb1", "label": "twin"}]})
+    assert "ucb1 and twin coincide" in chart(api, results, "regret")["description"]
+
+
 def test_a_single_run_without_regret_draws(api):
     results = run(api, TINY | {"problem": {"arms": [0.5]}, "runs": 1})
     for name in names(api, results):

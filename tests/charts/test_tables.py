@@ -65,6 +65,13 @@ def test_the_table_of_policies_holds_the_results(api):
     ]
 
 
+def test_a_note_on_every_case_is_listed_once(api):
+    results = run(api, SWEEP | {"sweep": {"horizon": [50, 100]}})
+    text = api.get(f"/v1/experiments/{results['id']}/tables/notes").text
+    rows = [row for row in csv.reader(text.splitlines()) if row[1] == "regret"]
+    assert rows == [["all", "regret", results["cases"][0]["regret_definition"]]]
+
+
 def test_a_solved_problem_has_values_a_verdict_and_indices(api):
     path = f"/v1/experiments/{run(api, PATIENCE_PAYS)['id']}/tables"
     tables = {table["name"]: table for table in body(api.get(path, params={"limit": 2}))["items"]}

@@ -2,10 +2,9 @@ import { get } from "../api.js";
 import { alertBox, fill, h, heading, remember, select } from "../dom.js";
 import { actions, badge, isActive, nameOf, progress } from "../status.js";
 import { latest, moment } from "../timing.js";
-import { presetCard } from "./presets.js";
+import { FIRST_PRESET, presetCard } from "./presets.js";
 
 const STATES = ["queued", "running", "succeeded", "failed", "cancelled"];
-const FIRST_PRESET = "measure-use";
 const BUSY_MS = 700;
 const IDLE_MS = 4000;
 const TYPING_MS = 200;

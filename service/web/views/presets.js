@@ -1,6 +1,8 @@
 import { get, launch } from "../api.js";
 import { button, fill, h, heading, prose } from "../dom.js";
 
+export const FIRST_PRESET = "measure-use";
+
 export function presetCard({ name, description }) {
   const run = async () => launch(await get(`presets/${name}`));
   return h(
@@ -18,6 +20,8 @@ export function presetCard({ name, description }) {
 
 export async function presetsView(root, { signal }) {
   const { items } = await get("presets", { signal });
+  const rank = ({ name }) => (name === FIRST_PRESET ? "" : name);
+  items.sort((a, b) => rank(a).localeCompare(rank(b)));
   fill(
     root,
     heading("Presets"),
