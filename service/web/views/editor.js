@@ -93,6 +93,7 @@ export async function editorView(root, { query, signal }) {
     } catch (error) {
       complain(error);
       form.querySelector("[aria-invalid]")?.focus();
+      form.querySelector(".error span")?.scrollIntoView({ block: "center" });
     }
   }
 
