@@ -70,7 +70,7 @@ def thompson(wins: float, n: float, t: float, log_t: float, best: float, state: 
 @compiled
 def kl_ucb(wins: float, n: float, t: float, log_t: float, best: float, state: State) -> float:
     p, budget = wins / n, log_t / n
-    if wins in (0, n):
+    if wins in (0.0, n):
         return 1 - (1 - p) * math.exp(-budget)
     entropy = -p * math.log(p) - (1 - p) * math.log(1 - p)
     q, change = min(p + math.sqrt(budget / 2), 1 - math.exp((budget + entropy) / (p - 1))), 1.0

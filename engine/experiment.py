@@ -20,7 +20,7 @@ from engine.schema import suggest, type_name
 from engine.stochastic.case import StochasticCase
 from engine.stochastic.spec import StochasticSpec
 
-PROBLEM_TYPES = ["stochastic", *map(type_name, markov.PROBLEMS)]
+PROBLEM_TYPES = ["stochastic", *(type_name(problem) for problem in markov.PROBLEMS)]
 
 
 def _problem_type(document: Any) -> object:

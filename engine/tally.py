@@ -1,7 +1,7 @@
 """Statistics of many runs, in memory that does not grow with their length."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import msgpack
 import numpy as np
@@ -23,9 +23,9 @@ class Runs(NamedTuple):
     measures: Floats  # [run, arm]
 
     @classmethod
-    def zeros(cls, runs: int, checkpoints: int, arms: int) -> Self:
+    def zeros(cls, runs: int, checkpoints: int, arms: int, order: Literal["C", "F"] = "C") -> Self:
         widths = (checkpoints, checkpoints, checkpoints, arms, arms)
-        return cls(*(np.zeros((runs, width)) for width in widths))
+        return cls(*(np.zeros((runs, width), order=order) for width in widths))
 
 
 @dataclass

@@ -100,6 +100,11 @@ def set_sums(
 
 
 @step
+def is_under_floor(table: Floats, arm: int, floor: float) -> bool:
+    return bool(table[TOTAL, arm] < floor * table[COUNT, arm])
+
+
+@step
 def is_exploring(count: float, mean: float, best_mean: float) -> bool:
     return (count == 0) | (mean < best_mean)
 

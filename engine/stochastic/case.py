@@ -36,8 +36,8 @@ class StochasticCase:
 
     def cost(self) -> Cost:
         sizes = (len(self.labels), self.spec.runs, len(self.ticks), self.world.arms)
-        seconds = sum(simulator.seconds_per_run() for simulator in self.simulators)
-        memory = max(simulator.memory_bytes() for simulator in self.simulators)
+        seconds = sum(simulator.plan.seconds_per_run for simulator in self.simulators)
+        memory = max(simulator.plan.memory_bytes for simulator in self.simulators)
         return Cost(
             cpu_seconds=seconds * self.spec.runs,
             memory_bytes=memory + 2 * self.world.data.nbytes + summary_bytes(*sizes),
@@ -47,7 +47,7 @@ class StochasticCase:
     def parts(self) -> Iterator[Part]:
         for number, simulator in enumerate(self.simulators):
             yield from split_runs(
-                number, self.spec.runs, simulator.seconds_per_run(), simulator.grain
+                number, self.spec.runs, simulator.plan.seconds_per_run, simulator.plan.grain
             )
 
     def run(self, part: Part, pulse: Pulse) -> bytes:

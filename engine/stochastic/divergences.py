@@ -70,7 +70,8 @@ def _bernoulli_bound(p: float, budget: float) -> float:
         excess = -entropy - p * math.log(q) - (1 - p) * math.log(1 - q) - budget
         correction = excess * q * (1 - q) / (q - p)
         q -= correction
-        if correction < _TOLERANCE:
+        # The error left is about this correction squared, over the distance to an end.
+        if correction * correction < _TOLERANCE * min(q - p, 1 - q):
             break
     return q
 
@@ -86,6 +87,6 @@ def _log_ratio(budget: float, side: float) -> float:
         slope = math.expm1(x)
         correction = (slope - x - budget) / slope
         x -= correction
-        if abs(correction) < _TOLERANCE:
+        if correction * correction < _TOLERANCE * min(abs(x), 1.0):
             break
     return x

@@ -49,6 +49,13 @@ POLICY_STREAM, TRACE_STREAM, PARAMETER_STREAM, ARM_STREAMS = range(4)
 
 
 @step
+def restart(source: Record, key: Key, arm: int) -> None:
+    """Ready an arm for the run with that key."""
+    source.key = bits(key, ARM_STREAMS + arm)
+    source.drawn, source.chain_tick, source.last_use = 0, -1, 0
+
+
+@step
 def bernoulli_sample(p: float, key: Key, number: int) -> float:
     return 1.0 if uniform(key, number) < p else 0.0
 

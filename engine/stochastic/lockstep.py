@@ -26,12 +26,12 @@ from engine.stochastic.agent import (
 )
 from engine.stochastic.feedback import Mind, signal_of
 from engine.stochastic.laws import (
-    ARM_STREAMS,
     POLICY_STREAM,
     Record,
     Records,
     bernoulli_sample,
     next_sample,
+    restart,
 )
 from engine.stochastic.rule import Choose
 from engine.stochastic.stage import Stage
@@ -41,7 +41,7 @@ LANES = 64
 _INTEGERS = ("choice", "arm", "column", "checkpoint")
 _FLOATS = ("tick", "due", "regret", "reward", "best_score", "best_mean", "sample", "signal")
 # What is known of the lane's present arm, copied here so that the passes need not look it up.
-_HELD = ("p", "gap", "worth", "count", "total", "squares", "measures", "mean", "width")
+_HELD = ("p", "gap", "worth", "is_best", "count", "total", "squares", "measures", "mean", "width")
 LANE_STATE = np.dtype(
     [
         *((name, "u8", LANES) for name in ("run_key", "key")),
@@ -65,12 +65,15 @@ def advance_together(
     results: Runs,
     decisions: int,
 ) -> bool:
-    """Go on for that many decisions in each lane, and say whether all runs are done."""
-    agent, table, width = mind.agents[0], mind.table, len(results.regret)
-    lanes = state[0]
-    if agent.decisions == 0:
-        _start(stage, table, lanes, width)
+    """Go on for that many decisions in each lane, and say whether all runs are done.
+
+    The results are transposed, so that lanes write side by side.
+    """
+    group, agent, table, lanes = stage.runs[0], mind.agents[0], mind.table, state[0]
+    width = table.shape[1] // agent.arms
     for _ in range(decisions):
+        if not group.started:
+            _start(stage, mind, state, width)
         choose(agent, table, mind.memory)
         _find_highest(table[SCORE], lanes, width)
         if measures:
@@ -92,25 +95,30 @@ def advance_together(
             table[SQUARES, column] = lanes.squares[lane]
         agent.decisions += 1
         agent.samples += 1
-        if is_due and _record(stage, table, lanes, results):
-            return True
+        if is_due and _record(stage, table, lanes, width, results):
+            group.row, group.started = group.row + width, False
+            if group.row == results.regret.shape[1]:
+                return True
     return False
 
 
 @step
-def _start(stage: Stage, table: Floats, lanes: Record, width: int) -> None:
+def _start(stage: Stage, mind: Mind, state: Records, width: int) -> None:
+    group, lanes = stage.runs[0], state[0]
+    group.started, mind.agents[0], state[0] = True, mind.agents[1], state[1]
+    mind.table.fill(0.0)
     for lane in range(width):
-        key = run_key(stage.seed, stage.first_run + lane)
+        key = run_key(stage.seed, stage.first_run + group.row + lane)
         lanes.run_key[lane], lanes.due[lane] = key, stage.checkpoints[0]
         lanes.arm[lane], lanes.column[lane] = -1, lane
         for arm in range(stage.laws.shape[2]):
-            source = stage.sources[arm * width + lane]
-            source.key, source.chain_tick = bits(key, ARM_STREAMS + arm), -1
+            restart(stage.sources[arm * width + lane], key, arm)
 
 
 @step
 def _law(stage: Stage, lanes: Record, lane: int) -> Record:
-    return stage.laws[np.uint64(lane * (len(stage.laws) > 1)), 0, np.uint64(lanes.arm[lane])]
+    row = (stage.runs[0].row + lane) * (len(stage.laws) > 1)
+    return stage.laws[np.uint64(row), 0, np.uint64(lanes.arm[lane])]
 
 
 @step
@@ -173,7 +181,7 @@ def _switch_arms(stage: Stage, agent: Record, table: Floats, lanes: Record, widt
         lanes.p[lane], lanes.gap[lane], lanes.worth[lane] = law.first, law.gap, law.mean
         lanes.count[lane], lanes.total[lane] = table[COUNT, column], table[TOTAL, column]
         lanes.squares[lane], lanes.mean[lane] = table[SQUARES, column], table[MEAN, column]
-        lanes.measures[lane] = table[MEASURES, column]
+        lanes.measures[lane], lanes.is_best[lane] = table[MEASURES, column], law.best
 
 
 @step
@@ -216,29 +224,28 @@ def _act(lanes: Record, width: int, use_duration: float, measures: bool) -> bool
 
 
 @step
-def _record(stage: Stage, table: Floats, lanes: Record, results: Runs) -> bool:
+def _record(stage: Stage, table: Floats, lanes: Record, width: int, results: Runs) -> bool:
     """Fill the checkpoints passed, less the part of a use beyond each. Say if all are filled."""
-    width, checkpoints, done = len(results.regret), stage.checkpoints, True
+    checkpoints, first_row, done = stage.checkpoints, stage.runs[0].row, True
     for lane in range(width):
-        while lanes.tick[lane] >= lanes.due[lane]:
-            cell = np.uint64(lane), np.uint64(lanes.checkpoint[lane])
-            beyond = lanes.tick[lane] - lanes.due[lane]
-            regret = lanes.regret[lane] - lanes.gap[lane] * beyond
-            reward = lanes.reward[lane] - lanes.sample[lane] * beyond
-            results.regret[cell] = regret / stage.use_duration
-            results.reward[cell] = reward / stage.use_duration
-            results.best[cell] = _law(stage, lanes, lane).best
-            lanes.checkpoint[lane] += 1
-            if lanes.checkpoint[lane] < len(checkpoints):
-                lanes.due[lane] = checkpoints[np.uint64(lanes.checkpoint[lane])]
+        row, due = np.uint64(first_row + lane), lanes.due[lane]
+        while lanes.tick[lane] >= due:
+            checkpoint, beyond = lanes.checkpoint[lane], lanes.tick[lane] - due
+            cell = np.uint64(checkpoint), row
+            results.regret[cell] = lanes.regret[lane] - lanes.gap[lane] * beyond
+            results.reward[cell] = lanes.reward[lane] - lanes.sample[lane] * beyond
+            results.best[cell] = lanes.is_best[lane]
+            lanes.checkpoint[lane] = checkpoint + 1
+            if checkpoint + 1 < len(checkpoints):
+                due = float(checkpoints[np.uint64(checkpoint + 1)])
                 continue
             # A lane that is done runs on with the others, unrecorded.
-            lanes.due[lane] = math.inf
+            due = math.inf
             _put_back(table, lanes, lane)
             for arm in range(stage.laws.shape[2]):
-                results.measures[lane, arm] = table[MEASURES, arm * width + lane]
-                results.uses[lane, arm] = (
-                    table[COUNT, arm * width + lane] - results.measures[lane, arm]
-                )
-        done &= lanes.due[lane] == math.inf
+                column = arm * width + lane
+                results.measures[arm, row] = table[MEASURES, column]
+                results.uses[arm, row] = table[COUNT, column] - table[MEASURES, column]
+        lanes.due[lane] = due
+        done &= due == math.inf
     return done

@@ -6,9 +6,17 @@ import numpy as np
 
 from engine.draws import bits, run_key
 from engine.jit import lean_kernel, step
-from engine.stochastic.agent import LAST_TURN, LONGEST_STREAK, MEASURES, SCORE, USES, highest
+from engine.stochastic.agent import (
+    LAST_TURN,
+    LONGEST_STREAK,
+    MEASURES,
+    SCORE,
+    USES,
+    highest,
+    is_under_floor,
+)
 from engine.stochastic.feedback import Mind, forget, receive, receive_due, send, signal_of
-from engine.stochastic.laws import ARM_STREAMS, POLICY_STREAM, Record, Records, next_sample
+from engine.stochastic.laws import POLICY_STREAM, Record, Records, next_sample, restart
 from engine.stochastic.rule import Choose, Learn
 from engine.stochastic.stage import Options, Stage, arm_loss, loss_of_chosen, phase_of
 from engine.stochastic.streak import streak
@@ -51,9 +59,14 @@ def _advance(
                 return bool(is_logged)
 
             receive_due(mind, options, learn, run)
-            agent.key = bits(agent.run_key, agent.decisions)
-            agent.measure, agent.steps = False, 1
-            arm = choose(agent, table, mind.memory)
+            arm = stage.chosen[0]
+            # A checkpoint or a change may have cut a streak short, and then its offer still stands.
+            if agent.steps <= 0 or is_under_floor(table, arm, agent.floor):
+                agent.key = bits(agent.run_key, agent.decisions)
+                agent.measure, agent.steps = False, 1
+                arm = choose(agent, table, mind.memory)
+                if agent.measure or not agent.streaks:
+                    agent.steps = 1
             agent.changes = 0
             if options.forgetting < 1:
                 forget(agent, table, options.forgetting)
@@ -75,8 +88,9 @@ def _advance(
                 run.rounds += 1
 
             steps = 1
-            if agent.steps > 1 and agent.streaks and not agent.measure:
+            if agent.steps > 1 and end < stage.checkpoints[run.checkpoint]:
                 steps += _use_again(stage, options, mind, laws[phase, arm], arm)
+            agent.steps -= steps
             agent.tick = start + steps * duration
             agent.decisions += steps
             budget -= 1 + steps // _STREAK_SPEEDUP
@@ -97,9 +111,7 @@ def _start(stage: Stage, mind: Mind) -> None:
     agent.run_key = bits(run.key, POLICY_STREAM)
     mind.table.fill(0.0)
     for arm in range(agent.arms):
-        source = stage.sources[arm]
-        source.key = bits(run.key, ARM_STREAMS + arm)
-        source.drawn, source.chain_tick, source.last_use = 0, -1, 0
+        restart(stage.sources[arm], run.key, arm)
 
 
 @step
@@ -169,8 +181,8 @@ def _record(
     while run.checkpoint < len(stage.checkpoints) and stage.checkpoints[run.checkpoint] <= end:
         tick, cell = stage.checkpoints[run.checkpoint], (run.row, run.checkpoint)
         beyond = loss_of_chosen(stage, options, laws, tick, end)
-        out.regret[cell] = (run.regret - beyond) / stage.use_duration
-        out.reward[cell] = (run.reward - gain * (end - tick)) / stage.use_duration
+        out.regret[cell] = run.regret - beyond
+        out.reward[cell] = run.reward - gain * (end - tick)
         phase, best = phase_of(stage, options, tick - 1), 0.0
         for play in range(options.plays):
             best += laws[phase, stage.chosen[play]].best

@@ -16,7 +16,7 @@ RUN = np.dtype(
         ("started", "?"),
         ("phase", "i8"),
         ("checkpoint", "i8"),
-        ("regret", "f8"),  # summed tick by tick in units of 1/N, like the reward
+        ("regret", "f8"),  # times N, like the reward: the simulator divides them
         ("reward", "f8"),
         ("rounds", "i8"),  # of uses
         ("sent", "i8"),  # samples

@@ -37,6 +37,7 @@ class World:
         self, problem: StochasticProblem, horizon: int, load_dataset: LoadDataset, limits: Limits
     ) -> None:
         self.problem, self.horizon, self.arms = problem, horizon, problem.arm_count
+        self.steps = math.ceil(horizon / problem.use_duration)
         self.sign = 1 if problem.objective == "maximize" else -1
         self._load_dataset, self._limits = load_dataset, limits
         self._tables: list[Floats] = [np.zeros(1)]

@@ -92,7 +92,7 @@ class ExploreThenCommit(StochasticPolicy):
     """How many samples of each arm come before the choice."""
 
     def rule(self, world: World) -> Rule:
-        exploring = self.samples * world.arms * world.problem.use_duration / world.horizon
+        exploring = self.samples * world.arms / world.steps
         speed = _COMMITTED._replace(explores=min(1, exploring))
         return Rule(_choose_then_commit, unit_scale(world), (self.samples,), speed)
 

@@ -58,4 +58,4 @@ def _index(agent: Record, arm: Estimate, level: float) -> float:
 
 
 def _choose(agent: Record, table: Floats, memory: Floats) -> int:
-    return highest_index(agent, table, memory, _index, _level)
+    return highest_index(agent, table, memory, _index, _level, has_prior=True)

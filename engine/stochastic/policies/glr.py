@@ -40,7 +40,7 @@ class GlrKlUcb(DivergencePolicy):
     """How many samples of an arm come between two tests."""
 
     def rule(self, world: World) -> Rule:
-        steps = math.ceil(world.horizon / world.problem.use_duration)
+        steps = world.steps
         share = self.exploration
         if share is None:
             share = 0.05 * math.sqrt(math.log(steps) / steps)

@@ -1,7 +1,7 @@
 """Choosing the highest index, by scoring every arm or by a shortcut with the same outcome.
 
 An index is a function of the agent, an arm's estimate, and a level that follows from the time. It
-must not fall as the mean, the variance or the level rises, and must have no dip as the count rises.
+must not fall as the mean, the variance or the level rises, and must not rise with the count alone.
 The shortcut scores each arm once at a future level, which bounds its index until then, and scores
 again only the arms that can still win.
 """
@@ -9,6 +9,8 @@ again only the arms that can still win.
 import math
 from collections.abc import Callable
 from typing import NamedTuple
+
+import numpy as np
 
 from engine.jit import step, subroutine
 from engine.schema import Floats
@@ -24,6 +26,7 @@ from engine.stochastic.agent import (
     consider,
     highest,
     mean_of,
+    tie_break,
     winner,
 )
 from engine.stochastic.laws import Record
@@ -117,16 +120,38 @@ def contest(
     score, rival = _score(agent, table, leader, index, level), raised(rival)
     if score > rival:
         return leader, score, rival
+    leaves, cutoff = bounds[agent.arms : 2 * agent.arms], -raised(-score)
+    twin = _any_twin(agent, table, leaves, cutoff, leader) if rival >= bounds[1] else -1
+    if twin >= 0:
+        return twin, score, math.inf
     best, ties, scored = -math.inf, 0, 0
-    cutoff = -raised(-score)
     for arm in range(agent.arms):
-        if bounds[agent.arms + arm] >= cutoff:
+        if leaves[arm] >= cutoff:
             is_twin = _is_twin(table, arm, leader)
             own = score if is_twin else _score(agent, table, arm, index, level)
             best, ties = consider(table, best, ties, arm, own)
             scored += not is_twin and own != best
     agent.effort += scored + 1 * (best > score)
     return winner(agent, table, ties), best, math.inf
+
+
+@subroutine
+def _any_twin(agent: Record, table: Floats, leaves: Floats, cutoff: float, leader: int) -> int:
+    """The winner if all arms that can win have the leader's very samples, or else −1.
+
+    Among thousands of arms that is the usual tie, and counting them vectorises.
+    """
+    contenders = twins = 0
+    for arm in range(len(leaves)):
+        contenders += leaves[arm] >= cutoff
+        twins += _is_twin(table, arm, leader)
+    if contenders > twins:
+        return -1
+    arm, skipped = -1, tie_break(agent.key, twins, 0)
+    while skipped >= 0:
+        arm += 1
+        skipped -= leaves[np.uint64(arm)] >= cutoff
+    return arm
 
 
 @step
@@ -140,8 +165,14 @@ def _is_twin(table: Floats, arm: int, other: int) -> bool:
 
 @step
 def highest_index(
-    agent: Record, table: Floats, memory: Floats, index: Index, level_at: Level
+    agent: Record,
+    table: Floats,
+    memory: Floats,
+    index: Index,
+    level_at: Level,
+    has_prior: bool = False,
 ) -> int:
+    """With a prior, an index may rise with the count before it falls."""
     level = level_at(agent, agent.samples)
     if not agent.shortcuts:
         return highest_of_all(agent, table, index, level)
@@ -153,13 +184,20 @@ def highest_index(
     keep_bounds(agent, table, memory, index, renew)
     arm, score, rival = contest(agent, table, memory, index, level)
     if agent.streaks and score > rival:
-        _offer_streak(agent, table, arm, index, level, score, rival)
+        _offer_streak(agent, table, arm, index, level, score, rival, has_prior)
     return arm
 
 
 @step
 def _offer_streak(
-    agent: Record, table: Floats, arm: int, index: Index, level: float, score: float, rival: float
+    agent: Record,
+    table: Floats,
+    arm: int,
+    index: Index,
+    level: float,
+    score: float,
+    rival: float,
+    has_prior: bool,
 ) -> None:
     """Spend the lead on a lower mean and a higher count, and check that the arm still wins."""
     now, lead = estimate_of(table, arm), min(score - rival, 1e100)
@@ -171,7 +209,9 @@ def _offer_streak(
     floor, count = now.mean - 0.6 * lead, now.count + steps
     first = Estimate(floor, now.count, now.width, now.variance)
     last = Estimate(floor, count, math.sqrt(1 / count), now.variance * now.count / count)
-    if steps >= 3 and index(agent, last, level) > rival and index(agent, first, level) > rival:
+    if steps < 3 or index(agent, last, level) <= rival:
+        return
+    if not has_prior or index(agent, first, level) > rival:
         agent.steps, agent.floor = int(steps), floor
 
 

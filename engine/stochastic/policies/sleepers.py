@@ -16,10 +16,10 @@ from engine.stochastic.agent import (
     COUNT,
     LONGEST_STREAK,
     OWN,
-    TOTAL,
     arm_key,
     changed_arm,
     consider,
+    is_under_floor,
     winner,
 )
 from engine.stochastic.laws import Record
@@ -133,7 +133,9 @@ def highest_draw(agent: Record, table: Floats, alarms: Floats) -> int:
         for number in range(agent.changes):
             arm = changed_arm(agent, table, number)
             side = table[_SIDE, arm]
-            if side == _BELOW or (side == _ABOVE and _is_under_floor(agent, table, arm)):
+            if side == _BELOW or (
+                side == _ABOVE and is_under_floor(table, arm, agent.state[_FLOOR])
+            ):
                 _place(agent, table, alarms, arm)
 
     leader, awake = int(agent.state[_LEADER]), int(agent.state[_AWAKE_COUNT])
@@ -166,8 +168,3 @@ def highest_draw(agent: Record, table: Floats, alarms: Floats) -> int:
                 x = _draw_on_side(agent, table, arm, arm_key(agent, arm))
                 best, ties = consider(table, best, ties, arm, x)
     return winner(agent, table, ties)
-
-
-@step
-def _is_under_floor(agent: Record, table: Floats, arm: int) -> bool:
-    return bool(table[TOTAL, arm] < agent.state[_FLOOR] * table[COUNT, arm])

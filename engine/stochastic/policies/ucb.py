@@ -131,8 +131,7 @@ class Moss(StochasticPolicy):
     """Put the number of samples in a whole run in place of t."""
 
     def rule(self, world: World) -> Rule:
-        problem = world.problem
-        samples = math.ceil(world.horizon / problem.use_duration) * problem.plays
+        samples = world.steps * world.problem.plays
         rule = _rule(world, _choose_moss, range_scale(world), samples * self.use_horizon)
         return rule._replace(lockstep=False)  # Its logarithm does not vectorise.
 

@@ -43,7 +43,7 @@ def random_spec(policy, seed):
         }
         options = {name: value for name, value in offered.items() if rng.random() < 0.5}
     ticks = rng.sample(range(1, horizon + 1), min(horizon, 9))
-    sizes = {"horizon": horizon, "runs": rng.choice([2, 21]), "checkpoints": ticks}
+    sizes = {"horizon": horizon, "runs": rng.choice([2, 21, 200]), "checkpoints": ticks}
     return spec(arms(), policy, seed=seed, use_duration=rng.randint(1, 4), **sizes, **options)
 
 
@@ -51,7 +51,7 @@ def random_spec(policy, seed):
 def test_random_problems(policy):
     for seed in range(24):
         document = random_spec(policy, seed)
-        run = document["runs"] - 1
+        run = document["runs"] * 9 // 10
         expected, runs = oracle.play(document, run), every_run(document)
         taken = actions(document, run)
         assert [(a.t, a.arm, a.measure, a.sample) for a in taken] == expected.actions
@@ -67,4 +67,4 @@ def test_random_problems(policy):
 
 def test_the_problems_reach_every_path():
     simulators = [simulator(random_spec({"type": "ucb1"}, seed)) for seed in range(24)]
-    assert {each.lanes > 1 for each in simulators} == {True, False}
+    assert {each.plan.lockstep for each in simulators} == {True, False}
