@@ -1,0 +1,34 @@
+"""A database of every schema that there has been gives the results that it gave then."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from engine.experiment import PROBLEM_TYPES, Experiment
+from engine.results import CaseResult
+from tests.support.client import body
+from tests.support.freeze import FROZEN
+from tests.support.processes import ROOT
+
+REVISIONS = [file.name.partition("_")[0] for file in ROOT.glob("migrations/versions/*.py")]
+
+
+@pytest.mark.parametrize("revision", sorted(REVISIONS))
+def test_a_frozen_database_opens(deploy, tmp_path, revision):
+    with closing(sqlite3.connect(tmp_path / "frozen.db")) as database:
+        database.executescript((FROZEN / f"{revision}.sql").read_text())
+    client = deploy("embedded", DATABASE_URL=f"sqlite:///{tmp_path}/frozen.db").client
+    problem_types = set()
+    for then in map(json.loads, (FROZEN / f"{revision}.jsonl").read_text().splitlines()):
+        path = f"/v1/experiments/{then['id']}"
+        now = body(client.get(f"{path}/results"))
+        # Fields that were added since then have their defaults.
+        cases = [CaseResult(**case).model_dump(mode="json") for case in then["cases"]]
+        assert now == then | {"cases": cases}
+        assert client.get(f"{path}/results.csv").status_code == 200
+        assert client.get(f"{path}/runs.csv").status_code == 200
+        problem_types.add(Experiment(now["spec"]).spec.problem.type)
+    assert problem_types == set(PROBLEM_TYPES)
+    assert body(client.get("/v1/datasets"))["items"][0]["columns"] == ["a", "b"]
