@@ -13,7 +13,7 @@ from engine.experiment import Chunk, Experiment
 from tests.support.client import TINY
 from tests.support.servers import Postgres
 from worker.settings import Settings, StartupError
-from worker.store import chunks, experiments, recovery
+from worker.store import chunks, experiments, recovery, results
 from worker.store.chunks import LeaseLostError
 from worker.store.database import Database
 from worker.store.experiments import DatasetGoneError, QueueFullError
@@ -123,6 +123,21 @@ def test_three_crashes_fail_an_experiment_and_releases_do_not_count(database):
         list(recovery.expire_leases(database))
     assert experiments.find(database, experiment_id).status == Status.FAILED
     assert claim(database) is None
+
+
+def test_cases_can_be_read_with_only_the_ends_of_their_series(database):
+    spec = TINY | {"policies": ["ucb1", "mli"], "sweep": {"problem.use_duration": [1, 2]}}
+    experiment_id, outcomes = submit(database, 1), Experiment(spec).outcomes()
+    chunks.publish(database, claim(database), outcomes, None)
+    whole, ends = results.read_cases(database, experiment_id, whole={0})
+    assert whole == outcomes[0].result
+    assert ends.t == [1, 100]
+    assert ends.asymptotic_bound == outcomes[1].result.asymptotic_bound[::99]
+    assert ends.policies[1].regret.mean == outcomes[1].result.policies[1].regret.mean[::99]
+
+    experiments.delete(database, experiment_id)
+    with pytest.raises(results.ResultsGoneError):
+        next(results.read_cases(database, experiment_id))
 
 
 def test_a_refused_submission_stores_nothing(database):

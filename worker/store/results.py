@@ -1,7 +1,7 @@
 """Results as rows: series by checkpoint, final regrets in packed pages, and the rest as JSON."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -100,6 +100,11 @@ _SERIES = (
     .where(_where(series, "case_number"))
     .order_by(series.c.policy_number, series.c.t)
 )
+_SERIES_ENDS = _SERIES.where(
+    # Naming the policies lets the primary key find each row.
+    series.c.policy_number.in_(sa.bindparam("policies")),
+    series.c.t.in_(sa.bindparam("ticks")),
+)
 _RUN_SETS = (
     sa.select(*policies.c["case_number", "policy_number", "label", "runs"], cases.c.parameters)
     .where(_where(policies), _where(cases), cases.c.case_number == policies.c.case_number)
@@ -118,22 +123,34 @@ def discard(connection: sa.Connection, experiment_id: str) -> None:
         connection.execute(statement, {"experiment_id": experiment_id})
 
 
-def read_cases(database: Database, experiment_id: str) -> Iterator[CaseResult]:
-    """One case at a time, with no connection held in between."""
+def read_cases(
+    database: Database, experiment_id: str, whole: Container[int] | None = None
+) -> Iterator[CaseResult]:
+    """One case at a time, with no connection held in between.
+
+    If `whole` is given, cases that are not in it have only their first and last checkpoint.
+    """
     if not (count := database.scalar(_CASES, experiment_id=experiment_id)):
         raise ResultsGoneError
     for number in range(count):
         key = {"experiment_id": experiment_id, "case_number": number}
-        points, summaries = database.read(_SERIES, **key), database.read(_POLICIES, **key)
-        # Deletion is atomic, so if the case is still there, nothing was missing above.
+        summaries = database.read(_POLICIES, **key)
+        # Deletion is atomic, so if the case is still there, no policy was missing.
         if not (found := database.read(_CASE, **key)):
             raise ResultsGoneError
         parameters, case = found[0]
-        yield CaseResult(
-            parameters=parameters,
-            policies=list(_policies(summaries, points, len(case["t"] or []))),
-            **case,
-        )
+        if whole is None or number in whole or len(case["t"] or []) <= 2:
+            points = database.read(_SERIES, **key)
+        else:
+            for name in ("t", "asymptotic_bound"):
+                case[name] = case[name] and [case[name][0], case[name][-1]]
+            numbers = list(range(len(summaries)))
+            points = database.read(_SERIES_ENDS, policies=numbers, ticks=case["t"], **key)
+        length = len(case["t"] or [])
+        if len(points) != len(summaries) * length:
+            raise ResultsGoneError
+        results = list(_policies(summaries, points, length))
+        yield CaseResult(parameters=parameters, policies=results, **case)
 
 
 def _policies(summaries: Sequence[Row], points: Sequence[Row], length: int) -> Iterator[Any]:
