@@ -51,7 +51,7 @@ def _while_clients_wait(service: Deployment) -> list[float]:
     return times
 
 
-def _dense_restless_spec() -> bytes:
+def dense_restless_spec() -> bytes:
     random = np.random.default_rng(1)
     arm = {
         control: {
@@ -78,7 +78,7 @@ def _while_solving(service: Deployment, spec: bytes, other: str) -> tuple[float,
 
 
 def _responsiveness() -> Iterator[list[str]]:
-    spec = _dense_restless_spec()
+    spec = dense_restless_spec()
     for mode in MODES:
         with with_slots(mode, 2) as service:
             tiny = run(service.client, TINY)["id"]

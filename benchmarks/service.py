@@ -13,7 +13,7 @@ from benchmarks.tables import table
 from engine.case import PART_SECONDS
 from engine.experiment import Chunk, Experiment
 from engine.presets import presets
-from tests.support.client import MANY_RUNS, TINY, run, status_of, submit
+from tests.support.client import LONG_RUNS, MANY_RUNS, TINY, run, status_of, submit
 from tests.support.deployment import Deployment, Mode
 from tests.support.processes import until
 from tests.support.servers import Postgres
@@ -46,10 +46,23 @@ def warm_up(service: Deployment) -> None:
 
 def _tiny_beside(service: Deployment, large: dict[str, object]) -> float:
     large_id = submit(service.client, large)
-    until(lambda: status_of(service.client, large_id)["progress"])
+    until(lambda: status_of(service.client, large_id)["eta_seconds"])
     worst = max(seconds(partial(run, service.client, TINY)) for _ in range(8))
     service.client.delete(f"/v1/experiments/{large_id}")
     return worst
+
+
+def _cancelling(service: Deployment) -> float:
+    """Until both slots have let go of their long runs."""
+    large_id = submit(service.client, LONG_RUNS)
+    until(lambda: service.metric("running_chunks") == 2)
+    dropped = f'lease has ended", "experiment": "{large_id}"'
+
+    def cancel() -> None:
+        service.client.post(f"/v1/experiments/{large_id}/cancel")
+        until(lambda: service.logs().count(dropped) == 2)
+
+    return seconds(cancel)
 
 
 def _figures(mode: Mode) -> dict[str, str]:
@@ -67,10 +80,13 @@ def _figures(mode: Mode) -> dict[str, str]:
         preset = min(seconds(partial(run, service.client, PRESET)) for _ in range(2))
         tiny = sorted(seconds(partial(run, service.client, TINY)) for _ in range(200))
         beside = max(_tiny_beside(service, large) for large in (HUGE, MANY_RUNS))
+        beside_long, cancelling = _tiny_beside(service, LONG_RUNS), _cancelling(service)
     return {
         "Tiny experiment, POST to results, median": f"{statistics.median(tiny) * 1e3:.0f} ms",
         "The same, 99th percentile": f"{tiny[-3] * 1e3:.0f} ms",
-        "The same beside a huge one, worst of 16": f"{beside:.2f} s",
+        "The same beside a huge one of many runs, worst of 16": f"{beside:.2f} s",
+        "The same beside runs that hold every slot, worst of 8": f"{beside_long:.2f} s",
+        "From a cancellation until the slots are free": f"{cancelling:.2f} s",
         "10⁹ ticks of `ucb1`: the engine called directly": f"{engine:.2f} s",
         "The same through HTTP, one slot": f"{one:.2f} s ({one / engine - 1:+.0%})",
         "The same, two slots": f"{two:.2f} s ({one / two:.2f}× one)",

@@ -111,6 +111,7 @@ def embedded(concurrency: int | None = None, work: bool = True) -> Iterator[http
     slots = (concurrency or usable_cores()) if work else 0
     with _listen("127.0.0.1", 0) as listener, closing(_Server(settings, slots)) as server:
         headers = {"Authorization": f"Bearer {key}"}
+        # There is no TLS, so skip the slow loading of certificates.
         client = httpx.Client(
             base_url=_url(listener), headers=headers, timeout=None, trust_env=False, verify=False
         )

@@ -1,6 +1,7 @@
 """A Celery worker on Redis, with a child process for each slot."""
 
 import ctypes
+import gc
 import logging
 import os
 import signal
@@ -60,6 +61,7 @@ def work(concurrency: int | None) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, stop)
     log.info("Worker started with %d slots, on engine %s", slots, ENGINE_VERSION)
+    gc.freeze()  # or each child's full collections would walk through, and copy, the libraries
     controller.start()
     sweeper.stop()
     if not stopping.value:

@@ -6,7 +6,7 @@ import re
 import sys
 from datetime import UTC, datetime
 
-FIELDS = ("experiment", "chunk", "seconds")
+FIELDS = ("experiment", "chunk")
 _PASSWORD = re.compile(r"(://[^\s:/@]*:)[^\s@]+(?=@)|(password=)[^\s&]+")
 
 

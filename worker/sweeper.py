@@ -25,7 +25,8 @@ class Sweeper:
         self._lease_seconds = lease_seconds
         self._slots = slots
         self._id = uuid.uuid4().hex
-        self._in_touch_since: float | None = None
+        self._in_touch_since = self._last_report = 0.0
+        self._was_reachable = True
         self._stopped = threading.Event()
         self.busy = threading.Lock()
         """Held while it uses the database."""
@@ -52,17 +53,15 @@ class Sweeper:
                     self._sweep()
                     on_pending(recovery.pending_count(self._database, self._slots))
         except OUTAGES as error:
-            if self._in_touch_since is not None:
+            if self._was_reachable:
                 log.warning("The database is unreachable: %s", reason(error))
-            self._in_touch_since = None
+            self._was_reachable = False
         except Exception:
             log.exception("A sweep failed")
 
     def _sweep(self) -> None:
         workers.report_alive(self._database, self._id, self._slots, self._lease_seconds)
-        self._in_touch_since = self._in_touch_since or time.monotonic()
-        # After an outage everyone seems dead, until they have had time to renew.
-        if time.monotonic() - self._in_touch_since < self._lease_seconds / 4:
+        if not self._has_been_in_touch():
             return
         for experiment_id, number, crashes in recovery.expire_leases(self._database):
             fate = "It will be retried" if crashes < recovery.MAX_ATTEMPTS else "Experiment failed"
@@ -72,6 +71,14 @@ class Sweeper:
         for experiment_id, version in recovery.stranded(self._database):
             if time.monotonic() < ends:
                 self._adopt(experiment_id, version)
+
+    def _has_been_in_touch(self) -> bool:
+        """After an outage or a laptop's sleep everyone seems dead, until they have renewed."""
+        now = time.time()  # the monotonic clock stops during sleep
+        if not 0 <= now - self._last_report < SWEEP_SECONDS + self._lease_seconds / 2:
+            self._in_touch_since = now
+        self._last_report, self._was_reachable = now, True
+        return now - self._in_touch_since >= self._lease_seconds / 4
 
     def _adopt(self, experiment_id: str, version: str) -> None:
         about = {"experiment": experiment_id}

@@ -1,6 +1,7 @@
 """Faults of the embedded service, where a crash takes the API and every thread with it."""
 
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -59,6 +60,16 @@ def test_a_signal_stops_it_with_no_attempt_used(service, number, trick):
             assert waiting.result()["status"] == "running"
     assert trial.chunks("state = 'leased' OR crashes > 0") == 0
     restart(service)
+    trial.assert_unharmed()
+
+
+def test_a_laptops_sleep_uses_no_attempt(service):
+    trial = busy_trial(service)
+    service.api.signal_group(signal.SIGSTOP)
+    time.sleep(3)
+    service.api.signal_group(signal.SIGCONT)
+    time.sleep(1)
+    assert trial.chunks("crashes > 0") == 0
     trial.assert_unharmed()
 
 

@@ -41,7 +41,7 @@ class Sabotaged(engine.experiment.Experiment):
             os.kill(os.getpid(), signal.SIGKILL)
         if self._trick == "raise":
             raise MemoryError("no room for the arms")
-        payload = super().run(parts, pulse)
+        payload = super().run(parts)  # a pulse might let in a chunk that is then held
         [(case, _), *_] = msgpack.unpackb(parts)
         if self._trick in ("hold", "deaf") and case > 0:
             (self._directory / f"held-{os.getpid()}").touch()
