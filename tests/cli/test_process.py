@@ -48,3 +48,24 @@ def test_a_refusal_to_start_is_a_message(options):
     assert result.returncode == 3
     assert "MANYARMS_DATABASE_URL" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_waiting_needs_the_key_and_outlasts_a_restart_of_the_service(options, deploy, tmp_path):
+    service = deploy("embedded", API_KEYS="open-sesame")
+    (tmp_path / "spec.json").write_text(json.dumps(LONG_RUNS))
+    command = [*MANYARMS, "run", "spec.json", "--url", service.url]
+    refused = subprocess.run(command, capture_output=True, **options)
+    assert (refused.returncode, "MANYARMS_API_KEY" in refused.stderr) == (3, True)
+
+    options["env"]["MANYARMS_API_KEY"] = "open-sesame"
+    with subprocess.Popen(command, stderr=subprocess.PIPE, **options) as process:
+        try:
+            experiment = process.stderr.readline().split()[1]
+            service.api.kill()
+            service.api.start()
+            service.wait_until_ready()
+            service.client.post(f"/v1/experiments/{experiment}/cancel")
+            assert process.wait(PATIENCE) == 1
+            assert "was cancelled" in process.stderr.read()
+        finally:
+            process.kill()
