@@ -145,6 +145,9 @@ def _storm(mode: Mode, fault_count: int) -> tuple[object, ...]:
                 submissions.append(clients.submit(_submit_until_accepted, *arguments))
             until(lambda: service.query(last_claim) != before)  # noqa: B023
             time.sleep(chance.uniform(0, 0.2))
+            assert all(map(Process.is_alive, [service.api, *service.workers])), service.logs()[
+                -3000:
+            ]
             fault = chance.choice(list(FAULTS[mode].values()))
             fault(service, chance.choice(service.workers or [service.api]), chance.uniform(0, 3))
         ids = [submission.result() for submission in submissions]

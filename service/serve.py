@@ -37,6 +37,7 @@ class _Server(uvicorn.Server):
         # A request gives up the GIL some twenty times, and by default waits 5 ms to get it back.
         sys.setswitchinterval(0.0005)
         self._database = database = Database(settings)
+        database.await_server()
         database.migrate()
         self._worker = EmbeddedWorker(database, settings.lease_seconds, slots) if slots else None
         broker_url = settings.broker_url and settings.broker_url.get_secret_value()

@@ -36,6 +36,7 @@ def work(concurrency: int | None) -> None:
     pin_blas()
     slots = concurrency or usable_cores()
     database = Database(settings)
+    database.await_server()
     database.migrate()
     # Shared with the children, and with no lock that a killed one could take with it.
     stopping = RawValue(ctypes.c_bool, False)

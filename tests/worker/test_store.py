@@ -60,6 +60,16 @@ def test_the_migrations_equal_the_models(database):
         assert compare_metadata(context, metadata) == []
 
 
+def test_a_start_waits_for_a_restarting_server(postgres):
+    with closing(Database(Settings(database_url=postgres.new_database()))) as database:
+        postgres.crash()
+        with ThreadPoolExecutor() as pool:
+            pool.submit(postgres.start)
+            database.await_server()
+            database.migrate()
+        assert experiments.active_count(database) == 0
+
+
 def test_a_newer_schema_is_refused(database):
     with database.transaction() as connection:
         connection.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))

@@ -1,6 +1,8 @@
 """Connections, and everything in which SQLite and PostgreSQL differ."""
 
+import logging
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from typing import Any
@@ -38,6 +40,9 @@ _SESSION_SETUP = {
 }
 _POSTGRESQL_DEFAULTS = {"connect_timeout": "3", "tcp_user_timeout": "10000", "keepalives_idle": "5"}
 _MIGRATION_LOCK = int.from_bytes(b"manyarms")
+_START_ATTEMPTS = 30
+
+log = logging.getLogger(__name__)
 
 
 class _Now(FunctionElement[float]):
@@ -101,6 +106,16 @@ class Database:
     def close(self) -> None:
         """Close idle connections. Later calls open new ones."""
         self._engine.dispose()
+
+    def await_server(self) -> None:
+        """Give a PostgreSQL that is restarting some time, rather than refuse to start."""
+        for _ in range(0 if self._is_sqlite else _START_ATTEMPTS):
+            try:
+                self._engine.connect().close()
+                return
+            except OUTAGES as error:
+                log.warning("Waiting for the database: %s", reason(error))
+                time.sleep(1)
 
     def migrate(self) -> None:
         """Bring the schema up to date. Many processes may try at once."""
