@@ -7,14 +7,12 @@ from typing import Annotated, cast
 from anyio import CapacityLimiter
 from fastapi import Depends, Header, Path, Request
 from fastapi.concurrency import run_in_threadpool
-from pydantic_core import from_json
 
-from service.bodies import ExperimentResults
 from service.problems import Problem
 from service.waiting import Waiters
 from worker.broker import Waker
 from worker.settings import Settings
-from worker.store import experiments, results
+from worker.store import experiments
 from worker.store.database import Database
 from worker.store.experiments import Record
 from worker.store.tables import ACTIVE, ID, Status
@@ -104,15 +102,3 @@ def stored_spec(service: Parts, record: Record) -> str:
     if (document := experiments.spec_json(service.database, record.id)) is None:
         raise no_such_experiment()
     return document
-
-
-def _results(service: Service, record: Succeeded) -> ExperimentResults:
-    return ExperimentResults(
-        id=record.id,
-        spec=from_json(stored_spec(service, record)),
-        engine_version=record.engine_version,
-        cases=list(results.read_cases(service.database, record.id)),
-    )
-
-
-Results = Annotated[ExperimentResults, Depends(_results)]

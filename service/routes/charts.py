@@ -1,31 +1,41 @@
 """Results for people: charts as Vega-Lite, and tables to paste."""
 
+from collections.abc import Container
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
 from fastapi.responses import JSONResponse, PlainTextResponse
 from pydantic import JsonValue
+from pydantic_core import from_json
 
 from engine.results import Result
 from service.charts import charts_of, draw
 from service.charts.figure import colour
-from service.charts.view import ChartError, View, check_choice
-from service.dependencies import Results
+from service.charts.view import DEFAULT_PANELS, ChartError, View, check_choice
+from service.dependencies import Parts, Service, Succeeded, stored_spec
 from service.outline import Outline
 from service.problems import Problem, documented
 from service.tables.formats import WRITERS, Format
 from service.tables.results import tables_of
+from worker.store.experiments import Record
+from worker.store.results import read_cases
 
 router = APIRouter(prefix="/v1/experiments/{id}", tags=["figures"])
 
 REFUSALS = documented(404, 409, 422)
 
 
-def _outline(results: Results) -> Outline:
-    return Outline(results.spec, results.cases)
+def _outline(service: Parts, record: Record, whole: Container[int]) -> Outline:
+    """A large sweep's series would fill the memory, so only the cases in `whole` keep them."""
+    cases = list(read_cases(service.database, record.id, whole))
+    return Outline(from_json(stored_spec(service, record)), cases)
 
 
-Outlined = Annotated[Outline, Depends(_outline)]
+def _without_series(service: Service, record: Succeeded) -> Outline:
+    return _outline(service, record, whole=())
+
+
+Outlined = Annotated[Outline, Depends(_without_series)]
 
 
 class ChartEntry(Result):
@@ -82,8 +92,11 @@ def list_charts(outline: Outlined) -> ChartList:
 
 
 @router.get("/charts/{chart}", responses=REFUSALS, response_model=dict[str, JsonValue])
-def get_chart(outline: Outlined, chart: str, view: Annotated[View, Query()]) -> JSONResponse:
+def get_chart(
+    service: Service, record: Succeeded, chart: str, view: Annotated[View, Query()]
+) -> JSONResponse:
     """One chart as a Vega-Lite specification, with its data inside."""
+    outline = _outline(service, record, whole=view.case or range(DEFAULT_PANELS))
     try:
         return JSONResponse(draw(outline, chart, view))
     except ChartError as error:

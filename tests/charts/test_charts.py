@@ -74,6 +74,14 @@ def test_a_swept_policy_is_one_line_and_other_paths_make_panels(api):
     assert points == [("ucb1", 0.5), ("ucb1", 1), ("ucb1", 2)]
 
 
+def test_a_long_sweep_shows_its_first_cases_or_any_that_is_asked_for(api):
+    results = run(api, TINY | {"sweep": {"seed": list(range(14))}})
+    first = chart(api, results, "regret")
+    assert (len(first["concat"]), "first 12 of 14" in first["description"]) == (12, True)
+    line = chart(api, results, "regret", case=13)["concat"][0]["layer"][-1]["data"]["values"][0]
+    assert line["mean"] == results["cases"][13]["policies"][0]["regret"]["mean"]
+
+
 def test_users_text_stays_text_in_every_chart(api):
     results = run(api, AWKWARD)
     for name in names(api, results):
