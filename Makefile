@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := .uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: serve run test lint benchmark
+.PHONY: serve run test lint benchmark reference
 
 serve: .venv/.runtime
 	@$(BIN)/manyarms serve
@@ -22,6 +22,9 @@ lint: .venv/.development
 
 benchmark: .venv/.development
 	@$(BIN)/python -m benchmarks $(ONLY)
+
+reference: .venv/.runtime
+	$(BIN)/python docs/reference.py > docs/reference.md
 
 $(UV):
 	$(PYTHON) -m venv .uv

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Sequence
 from functools import cache
+from typing import Literal, Union, get_args, get_origin
 
 from pydantic import JsonValue
 
@@ -17,6 +18,8 @@ class Parameter(Result):
     description: str
     required: bool
     default: JsonValue
+    choices: list[JsonValue]
+    """The values that it can take, if they are few."""
 
 
 class CatalogEntry(Result):
@@ -34,6 +37,13 @@ class Catalog(Result):
     policies: list[CatalogEntry]
 
 
+def _choices(annotation: object) -> list[JsonValue]:
+    if get_origin(annotation) is Literal:
+        return list(get_args(annotation))
+    members = get_args(annotation) if get_origin(annotation) is Union else ()
+    return [choice for member in members for choice in _choices(member)]
+
+
 def _describe(family: str, entries: Sequence[type[Entry]]) -> list[CatalogEntry]:
     return [
         CatalogEntry(
@@ -47,6 +57,7 @@ def _describe(family: str, entries: Sequence[type[Entry]]) -> list[CatalogEntry]
                     description=" ".join((field.description or "").split()),
                     required=field.is_required(),
                     default=None if field.is_required() else field.get_default(),
+                    choices=_choices(field.annotation),
                 )
                 for name, field in entry.model_fields.items()
                 if name != "type"

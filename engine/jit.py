@@ -23,16 +23,16 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 @cache
-def _cache_directory(package: str) -> str:
+def _cache_directory(family: str) -> str:
     # numba misses changes to a callee in another file, so the directory names all the sources.
-    sources = fingerprint("jit.py", "draws.py", "bayes/*.py", f"{package}/**/*.py")
-    return str(_CACHE_ROOT / sources)
+    return str(_CACHE_ROOT / fingerprint("jit.py", "draws.py", "bayes/*.py", f"{family}/**/*.py"))
 
 
 @contextmanager
 def _cached(function: Callable[..., Any]) -> Iterator[None]:
     with _CACHE_LOCK:
-        numba.config.CACHE_DIR = _cache_directory(function.__module__.split(".")[1])
+        family = function.__module__.removeprefix("engine.").partition(".")[0]
+        numba.config.CACHE_DIR = _cache_directory(family)
         yield
 
 
