@@ -12,55 +12,66 @@ import numpy as np
 
 from engine.case import Pulse
 from engine.jit import inline, kernel
+from engine.markov.indices.systems import add_product
 from engine.schema import Floats, Ints
 
-BLOCK = 48
-# Rows of Q that are updated at once, few enough for the product to stay in the cache.
-PANEL = 96
+BLOCK = 32
 # A time, or a chance of leaving a state, that is smaller than this is taken for 0.
 NEGLIGIBLE = 1e-9
 
 
 class Steps(NamedTuple):
-    """Consecutive eliminations."""
+    """Consecutive eliminations, and how things stand after each."""
 
     states: Ints
     ratios: Floats
-    rewards: Floats  # [step, watched row], after the step
+    observed_times: Floats
+    followed: Ints  # the states eliminated so far, if they are followed
+    rewards: Floats  # [step, followed state], NaN before its elimination
     times: Floats
 
 
 def eliminate(
-    matrix: Floats, rewards: Floats, times: Floats, watch_all: bool, pulse: Pulse
+    matrix: Floats, rewards: Floats, times: Floats, follow: bool, pulse: Pulse
 ) -> Iterator[Steps]:
-    """Eliminate states 1, 2, … in place, and stop early if no state can be.
+    """Eliminate the states in place, and stop early if none can be.
 
-    Row 0 is an observer that is never eliminated, and column 0 is empty. Unless `watch_all` is set
-    only the observer is reported, and the rows of eliminated states are dropped to save work.
+    Row 0 is an observer that is never eliminated, column 0 is empty, and state 0 comes next.
+    To `follow` states after their elimination takes half as long again.
     """
     size = live = len(matrix)
-    states = np.arange(size)
-    block = min(BLOCK, size - 1)
-    columns, rows = np.empty((2, block, size))
+    states = np.arange(-1, size - 1)
+    columns, rows = np.empty((2, min(BLOCK, size - 1), size))
     while live > 1:
-        pulse(1 - (live / size) ** 3)
-        wanted = min(block, live - 1)
-        ratios, history = np.empty(wanted), np.empty((2, wanted, size if watch_all else 1))
-        done = _take_steps(matrix, rewards, times, states, live, columns, rows, ratios, history)
+        pulse(1 - (live / size) ** (2 if follow else 3))
+        wanted = min(BLOCK, live - 1)
+        followed = states[live - wanted if follow else size :]
+        record, history = np.empty((2, wanted)), np.empty((2, wanted, len(followed)))
+        done = _take_steps(matrix, rewards, times, states, live, columns, rows, record, history)
         live -= done
-        yield Steps(states[live : live + done][::-1], ratios[:done], *history[:, :done])
+        yield Steps(states[live : live + done][::-1], *record[:, :done], followed, *history[:, :done])
         if done < wanted or live == 1:
             return
-        height = size if watch_all else live
-        for top in range(0, height, PANEL):
-            panel = slice(top, min(top + PANEL, height))
-            matrix[panel, :live] += columns[:, panel].T @ rows[:, :live]
+        add_product(matrix, columns, rows, size if follow else live, live)
 
 
 @inline
 def _add_multiple(target: Floats, factor: float, source: Floats, count: int) -> None:
     for i in range(count):
         target[i] += factor * source[i]
+
+
+@inline
+def _add_rows(target: Floats, factors: Floats, sources: Floats, count: int) -> None:
+    """target += factors·sources, four rows at a time to spare loads and stores."""
+    whole = len(factors) - len(factors) % 4
+    for k in range(0, whole, 4):
+        a, b, c, d = factors[k], factors[k + 1], factors[k + 2], factors[k + 3]
+        for i in range(count):
+            pair = a * sources[k, i] + b * sources[k + 1, i]
+            target[i] += pair + (c * sources[k + 2, i] + d * sources[k + 3, i])
+    for k in range(whole, len(factors)):
+        _add_multiple(target, factors[k], sources[k], count)
 
 
 @inline
@@ -77,38 +88,36 @@ def _take_steps(
     live: int,
     columns: Floats,
     rows: Floats,
-    ratios: Floats,
+    record: Floats,
     history: Floats,
 ) -> int:
     """Eliminate states, moving each behind the `live` ones. Returns how many."""
-    watched = history.shape[2]
-    for step in range(len(ratios)):
+    _, wanted, followed = history.shape
+    for step in range(wanted):
         pivot, best = 0, -np.inf
         for i in range(1, live):
-            if times[i] > NEGLIGIBLE and rewards[i] / times[i] > best:
+            if rewards[i] > best * times[i] and times[i] > NEGLIGIBLE:
                 pivot, best = i, rewards[i] / times[i]
         if pivot == 0:
             return step
-        height = max(live, watched)
+        height = len(matrix) if followed else live
         live -= 1
 
-        column, row = columns[step], rows[step]
+        column, row, pivot_row, last_row = columns[step], rows[step], matrix[pivot], matrix[live]
         for i in range(height):
             column[i] = matrix[i, pivot]
             matrix[i, pivot] = matrix[i, live]
         for j in range(live):
-            row[j] = matrix[pivot, j]
-            matrix[pivot, j] = matrix[live, j]
-            matrix[live, j] = row[j]
-        _swap(column, pivot, live)
-        for earlier in range(step):
+            row[j], pivot_row[j], last_row[j] = pivot_row[j], last_row[j], pivot_row[j]
+        for earlier in range(step + 1):
             _swap(columns[earlier], pivot, live)
+        for earlier in range(step):
             _swap(rows[earlier], pivot, live)
-            _add_multiple(column, rows[earlier, live], columns[earlier], height)
-            _add_multiple(row, columns[earlier, live], rows[earlier], live)
         _swap(rewards, pivot, live)
         _swap(times, pivot, live)
         _swap(states, pivot, live)
+        _add_rows(column, rows[:step, live], columns, height)
+        _add_rows(row, columns[:step, live], rows, live)
 
         leaving = 1 - column[live]
         if abs(leaving) < NEGLIGIBLE:
@@ -118,8 +127,9 @@ def _take_steps(
         _add_multiple(rewards, rewards[live], column, height)
         _add_multiple(times, times[live], column, height)
 
-        ratios[step] = best
-        for i in range(watched):
-            history[0, step, states[i]] = rewards[i]
-            history[1, step, states[i]] = times[i]
-    return len(ratios)
+        record[0, step], record[1, step] = best, times[0]
+        for i in range(followed):
+            position = np.uint64(height - followed + i)
+            history[0, step, i] = rewards[position] if i >= wanted - 1 - step else np.nan
+            history[1, step, i] = times[position]
+    return wanted

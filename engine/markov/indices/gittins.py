@@ -33,16 +33,16 @@ def gittins_indices(arm: Arm, discount: float, switching_cost: float, pulse: Pul
     np.multiply(arm.transitions[0], discount, out=matrix[1:, 1:])
     rewards[1:] = net - shift
 
-    index, switching = np.empty(arm.states), rewards[1:] - switching_cost
+    index, switching = np.empty(arm.states), np.full(arm.states, -np.inf)
     prices, plays = [], [np.zeros(1)]
     for steps in eliminate(matrix, rewards, times, switching_cost > 0, pulse):
         prices.append(steps.ratios + shift)
-        index[steps.states - 1] = prices[-1]
-        plays.append(steps.times[:, 0])
+        index[steps.states] = prices[-1]
+        plays.append(steps.observed_times)
         if switching_cost:
-            # The best time to stop is on leaving the states above some rank.
-            charged = (steps.rewards[:, 1:] - switching_cost) / steps.times[:, 1:]
-            switching = np.maximum(switching, charged.max(axis=0))
+            # The best time to stop is on falling below some rank, at most the state's own.
+            charged = np.nanmax((steps.rewards - switching_cost) / steps.times, axis=0)
+            switching[steps.followed] = np.maximum(switching[steps.followed], charged)
     idle_value = arm.passive_rewards[arm.start] / (1 - discount)
     profile = Profile(idle_value, np.concatenate(prices), np.diff(np.concatenate(plays)))
     return ArmIndices(levelled(index), profile, switching + shift if switching_cost else None)

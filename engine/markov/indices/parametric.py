@@ -11,7 +11,7 @@ import numpy as np
 from engine.case import Pulse
 from engine.markov.indices.elimination import NEGLIGIBLE
 from engine.markov.indices.profile import ArmIndices, Profile
-from engine.markov.indices.systems import right_divide, value_system
+from engine.markov.indices.systems import add_product, right_divide, value_system
 from engine.markov.model import Arm, centre
 from engine.markov.ties import levelled
 from engine.markov.work import held
@@ -27,8 +27,6 @@ class Sweep(NamedTuple):
 
 def lower_the_price(arm: Arm, discount: float, pulse: Pulse) -> Sweep | None:
     """Follow the optimal policy as the price falls from +∞. None if one is multichain."""
-    from scipy.linalg.blas import dger
-
     states, shift = arm.states, centre(arm.rewards)
     passive = np.eye(states) if arm.passive_transitions is None else arm.passive_transitions
     system, observer = value_system(passive, discount, arm.start)
@@ -60,7 +58,7 @@ def lower_the_price(arm: Arm, discount: float, pulse: Pulse) -> Sweep | None:
         change[state] += 1
         rewards += column * rewards[row]
         plays += column * plays[row]
-        effects = dger(1, change, column, a=effects.T, overwrite_a=True).T
+        add_product(effects, column[None], change[None], *effects.shape)
         prices.append(price + shift)
         totals.append(plays[-1])
     return Sweep(Profile(idle_value, np.array(prices), np.diff(totals)), index, controls, shortfall)

@@ -1,12 +1,17 @@
-"""The linear equations for the value of one arm under a fixed policy."""
+"""The linear algebra of one arm. SciPy's part of it is imported only when it is needed."""
+
+import ctypes
+from collections.abc import Callable
+from functools import cache
 
 import numpy as np
+from numba.extending import get_cython_function_address
 
 from engine.case import Pulse
 from engine.schema import Floats
 
-# Rows that are solved between two pulses.
-PANEL = 512
+# The work between two pulses.
+PANEL_FLOPS = 1e10
 
 
 def value_system(transitions: Floats, discount: float, start: int) -> tuple[Floats, Floats]:
@@ -24,11 +29,31 @@ def value_system(transitions: Floats, discount: float, start: int) -> tuple[Floa
 
 
 def right_divide(rows: Floats, system: Floats, pulse: Pulse) -> None:
-    """Replace `rows` by rows·system⁻¹. The system is overwritten."""
+    """Replace `rows` by rows·system⁻¹. Both are contiguous, and the system is overwritten."""
     from scipy.linalg import lu_factor, lu_solve
 
     factors = lu_factor(system.T, overwrite_a=True, check_finite=False)
-    for top in range(0, len(rows), PANEL):
+    height = int(PANEL_FLOPS / (2 * system.size)) + 1
+    for top in range(0, len(rows), height):
         pulse(top / len(rows))
-        panel = rows[top : top + PANEL]
-        panel[:] = lu_solve(factors, panel.T, check_finite=False).T
+        panel = rows[top : top + height].T
+        panel[:] = lu_solve(factors, panel, overwrite_b=True, check_finite=False)
+
+
+@cache
+def _dgemm() -> Callable[..., None]:
+    address = get_cython_function_address("scipy.linalg.cython_blas", "dgemm")
+    return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 13)(address)
+
+
+def add_product(target: Floats, left: Floats, right: Floats, height: int, width: int) -> None:
+    """target[:height, :width] += left[:, :height].T @ right[:, :width], for contiguous arrays.
+
+    NumPy would write the product out first and SciPy's wrapper would copy the corner, which makes
+    a thin product half as slow again.
+    """
+    sizes = width, height, len(left), right.shape[1], left.shape[1], target.shape[1]
+    m, n, k, lda, ldb, ldc = (ctypes.byref(ctypes.c_int(size)) for size in sizes)
+    a, b, c = right.ctypes.data, left.ctypes.data, target.ctypes.data
+    one = ctypes.byref(ctypes.c_double(1))
+    _dgemm()(b"N", b"T", m, n, k, one, a, lda, b, ldb, one, c, ldc)

@@ -17,7 +17,7 @@ def whittle_indices(arm: Arm, discount: float, pulse: Pulse) -> ArmIndices:
     """Raise the price of a play from −∞, and note where each state turns passive.
 
     With X = β(P₁ − P₀)(I − βP₁)⁻¹, playing gains z − λ·u over resting at the price λ, where
-    z = r₁ − r₀ + X·r₁ and u = 1 + X·1. Turning a state passive is an elimination on −X, −z and u.
+    z = r₁ − r₀ + X·r₁ and at first u = 1. Turning a state passive is an elimination on −X, −z and u.
     A multichain arm under average reward has no such equations: `indexable` is then None.
     """
     active, passive = arm.transitions[0], arm.passive_transitions
@@ -29,33 +29,34 @@ def whittle_indices(arm: Arm, discount: float, pulse: Pulse) -> ArmIndices:
     playing, resting = arm.rewards[0] - active_shift, arm.passive_rewards - passive_shift
 
     # The observer holds the arm's reward and plays from its start.
-    system, observer = value_system(active, discount, arm.start)
-    matrix = np.zeros((arm.states + 1, arm.states + 1))
-    effects = matrix[:, 1:]
-    effects[0], effects[1:] = -observer, discount * (passive - active)
-    right_divide(effects, system, dividing)
-    rewards = effects @ playing + np.append(0, resting - playing)
-    times = np.append(0, np.ones(arm.states)) - effects.sum(axis=1)
+    system, matrix = np.zeros((2, arm.states + 1, arm.states + 1))
+    system[0, 0] = 1
+    system[1:, 1:], observer = value_system(active, discount, arm.start)
+    np.subtract(passive, active, out=matrix[1:, 1:])
+    matrix *= discount
+    matrix[0, 1:] = -observer
+    right_divide(matrix, system, dividing)
+    rewards = matrix @ np.append(0, playing) + np.append(0, resting - playing)
+    times = np.append(total_weight(discount), np.ones(arm.states))
 
     tolerance = 1e-9 * (np.ptp(playing) + np.ptp(resting))
-    prices = np.full(arm.states + 1, np.inf)
+    prices = np.full(arm.states, np.inf)
     rising, plays = [], [times[:1].copy()]
     for steps in eliminate(matrix, rewards, times, True, eliminating):
-        prices[steps.states] = -steps.ratios
         # Gains are linear between these prices, so no state can turn active again unseen.
         gains = steps.ratios[:, None] * steps.times - steps.rewards
-        step, state = np.nonzero((gains > tolerance) & (prices < -steps.ratios[:, None]))
-        if (gains[step, state] > tolerance * np.abs(steps.times[step, state])).any():
+        suspect = gains > tolerance
+        if suspect.any() and (gains > tolerance * np.abs(steps.times))[suspect].any():
             break
+        prices[steps.states] = -steps.ratios
         rising.append(-steps.ratios)
-        plays.append(steps.times[:, 0])
-    else:
-        if np.isfinite(prices[1:]).all():
-            shift = active_shift - passive_shift
-            idle_value = passive_shift * total_weight(discount) - rewards[0]
-            falling, added = np.concatenate(rising)[::-1], np.diff(np.concatenate(plays)[::-1])
-            profile = Profile(idle_value, falling + shift, added)
-            return ArmIndices(levelled(prices[1:] + shift), profile, indexable=True)
+        plays.append(steps.observed_times)
+    if np.isfinite(prices).all():
+        shift = active_shift - passive_shift
+        idle_value = passive_shift * total_weight(discount) - rewards[0]
+        falling, added = np.concatenate(rising)[::-1], np.diff(np.concatenate(plays)[::-1])
+        profile = Profile(idle_value, falling + shift, added)
+        return ArmIndices(levelled(prices + shift), profile, indexable=True)
     sweep = lower_the_price(arm, discount, held(pulse, 1))
     return ArmIndices() if sweep is None else ArmIndices(profile=sweep.profile, indexable=False)
 
