@@ -1,28 +1,44 @@
-"""Walker's alias tables, which draw a next state in constant time."""
+"""Walker's alias tables, which draw a next state in constant time.
+
+A row has one entry for each state. A draw picks an entry, and keeps that state if the rest of the
+draw is below the entry's threshold, or else takes the entry's alias. Both share one integer.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.jit import kernel
+from engine.draws import Key
+from engine.jit import inline, kernel
 from engine.schema import Floats
+
+Entries = NDArray[np.uint64]
+
+STATE_BITS = np.uint64(20)
+STATE_MASK = np.uint64(2**20 - 1)
+DRAW_BITS = np.uint64(44)
+
+
+@inline
+def next_state(entries: Entries, first: int, states: int, draw: Key) -> int:
+    """Draw from the row that starts at `first`."""
+    position = (draw >> STATE_BITS) * np.uint64(states)
+    column = position >> DRAW_BITS
+    entry = entries[np.uint64(first) + column]
+    below = (position << STATE_BITS | STATE_MASK) < entry
+    return int(np.int64(column if below else entry & STATE_MASK))
 
 
 @kernel
-def alias_tables(rows: Floats) -> tuple[Floats, NDArray[np.int32]]:
-    """Thresholds [row, column] and outcomes [row, column, 2], by Vose's method.
-
-    Draw x uniformly from (0, columns). In column ⌊x⌋ take the first outcome if x is below the
-    threshold, and else the second.
-    """
+def alias_entries(rows: Floats) -> Entries:
+    """The entries of all rows in turn, by Vose's method."""
     count, size = rows.shape
-    thresholds, outcomes = np.empty((count, size)), np.empty((count, size, 2), np.int32)
+    entries, heights = np.empty(count * size, np.uint64), np.empty(size)
     # Columns that hold too little stack up from the front, and the others from the back.
     stacks = np.empty(size, np.int64)
     for row in range(count):
-        heights, short, tall = thresholds[row], 0, size
+        short, tall = 0, size
         for column in range(size):
-            heights[column] = rows[row, column] * size
-            outcomes[row, column, 0] = outcomes[row, column, 1] = column
+            heights[column], entries[row * size + column] = rows[row, column] * size, column
             if heights[column] < 1:
                 stacks[short], short = column, short + 1
             else:
@@ -30,10 +46,9 @@ def alias_tables(rows: Floats) -> tuple[Floats, NDArray[np.int32]]:
         while short and tall < size:
             short -= 1
             column, donor = stacks[short], stacks[tall]
-            outcomes[row, column, 1] = donor
+            threshold = np.uint64(max(heights[column], 0.0) * 2.0**DRAW_BITS)
+            entries[row * size + column] = threshold << STATE_BITS | np.uint64(donor)
             heights[donor] -= 1 - heights[column]
             if heights[donor] < 1:
                 stacks[short], short, tall = donor, short + 1, tall + 1
-        for column in range(size):
-            heights[column] += column
-    return thresholds, outcomes
+    return entries

@@ -7,13 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.case import Pulse
-from engine.markov.finite import loop
-from engine.markov.finite.alias import alias_tables
-from engine.markov.finite.joint import START, noise
-from engine.markov.finite.loop import Guide, Progress, Rule, World
+from engine.markov.finite.loop import Progress, advance
 from engine.markov.finite.solver import FiniteSolver
+from engine.markov.finite.tables import BY_RANDOM_ARMS, BY_TABLE, BY_TURNS, Guide, Rule, World
 from engine.markov.indices.profile import ceiling, relaxation_bound
-from engine.markov.model import Bandit, arrival_names, arriving, copy_names, total_weight
+from engine.markov.model import arrival_names, arriving, copy_names, total_weight
 from engine.markov.spec import GittinsRule, RoundRobinRule, UniformRule
 from engine.markov.work import SLICE_SECONDS, Effort, NoAnswerError, held, remembered, stages
 from engine.results import Action, CaseResult
@@ -53,29 +51,18 @@ class FiniteSimulator:
         passes = 2 if size.obstacle and not size.restless else 1
         run = passes * (horizon * self._step_seconds + 2e-8 * size.arms)
         arms = size.arms + horizon * self._most_arrivals
-        return Effort(setup, run, size.memory_bytes + 32 * size.matrix_entries + 56 * arms)
+        return Effort(setup, run, size.memory_bytes + 16 * size.matrix_entries + 88 * arms)
 
     @cached_property
     def _world(self) -> World:
-        return _world_of(self._solver.bandit)
+        solver = self._solver
+        return World.of(solver.bandit, None if self._size.obstacle else solver.joint.strides)
 
     @remembered
     def _guide(self, pulse: Pulse) -> Guide:
         if self._size.obstacle:
             return Guide()
-        joint, worth = self._solver.joint, self._solver.joint_optimum(pulse)[0].worth
-        best = np.atleast_2d(joint.best(worth))
-        if joint.bandit.switching_cost:
-            best = np.vstack([best, (worth - joint.charges[START, :, None]).max(axis=0)])
-        return Guide(
-            joint.played,
-            joint.controls,
-            joint.strides,
-            joint.start,
-            worth.T.copy(),
-            best,
-            noise(worth) + 1e-14 * joint.bandit.switching_cost,
-        )
+        return Guide.of(self._solver.joint, self._solver.joint_optimum(pulse)[0].worth)
 
     @remembered
     def _comparator(self, pulse: Pulse) -> Comparator:
@@ -113,19 +100,15 @@ class FiniteSimulator:
 
     def _rule_on_joint_states(self, policy: Policy, pulse: Pulse) -> Rule:
         if (table := self._solver.table(policy, pulse)) is not None:
-            return Rule(loop.BY_TABLE, table=table)
-        controls = self._solver.joint.controls
-        first_actions = np.append(np.flatnonzero(~controls.any(axis=1)), len(controls))
-        return Rule(loop.BY_RANDOM_ACTION, first_actions=first_actions)
+            return Rule(BY_TABLE, table=table)
+        return Rule.by_random_action(self._solver.joint)
 
     def _rule_on_arms(self, policy: Policy, pulse: Pulse) -> Rule:
         if isinstance(policy, RoundRobinRule | UniformRule):
-            return Rule(loop.BY_RANDOM_ARMS if isinstance(policy, UniformRule) else loop.BY_TURNS)
+            return Rule(BY_RANDOM_ARMS if isinstance(policy, UniformRule) else BY_TURNS)
         if (priorities := self._solver.priorities(policy, pulse)) is None:
             raise NoAnswerError("too_large", f"{self._size.obstacle}.")
-        playing, waiting = (rank * loop.RANK + loop.ARM_MASK for rank in priorities.ranks())
-        controls = np.concatenate(priorities.controls)
-        return Rule(loop.BY_PRIORITY, playing + loop.IN_PLAY, waiting, controls)
+        return Rule.by_priority(priorities)
 
     def describe(self, result: CaseResult, ticks: Ints, pulse: Pulse) -> bool:
         problem, comparator = self._solver.problem, self._comparator(pulse)
@@ -137,18 +120,12 @@ class FiniteSimulator:
         guide, horizon = self._guide(held(pulse)), int(ticks[-1])
         out = Runs.zeros(len(runs), len(ticks), self.arm_count)
         arms = self._size.arms + horizon * self._most_arrivals
-        progress = Progress(
-            np.zeros(7, np.int64),
-            np.zeros(4),
-            np.empty(arms, np.uint64),
-            np.empty((6, arms), np.int64),
-            np.zeros((3, self._size.plays), np.int64),
-        )
+        progress = Progress.start(arms, self._size.plays)
         budget = int(SLICE_SECONDS / self._step_seconds) + 1
         setting = self._world, rule, guide, self._spec.seed, runs.start, ticks
         while (run := int(progress.counters[0])) < len(runs):
             pulse((run + int(progress.counters[1]) / horizon) / len(runs))
-            loop.advance(*setting, out, log, progress, budget)
+            advance(*setting, out, log, progress, budget)
         return out
 
     def _measured(self, policy: int, runs: range, ticks: Ints, log: Floats, pulse: Pulse) -> Runs:
@@ -181,8 +158,6 @@ class FiniteSimulator:
         ticks = np.arange(max(start, 1), end + 1)
         log = np.zeros((len(ticks), plays, 5))
         regret = self._measured(policy, range(run, run + 1), ticks, log, pulse).regret[0]
-        sizes = [kind.states for kind in self._size.kinds]
-        local_state = np.concatenate([np.arange(size) for size in sizes])
         controlled = self._solver.problem.type == "superprocess"
         steps = zip(ticks.tolist(), np.diff(regret, prepend=0).tolist(), log.tolist(), strict=True)
         actions = [
@@ -192,7 +167,7 @@ class FiniteSimulator:
                 measure=False,
                 sample=sign * (paid + step[0][4] / plays) + 0,
                 regret=lost / plays,
-                state=int(local_state[int(state)]),
+                state=state,
                 control=control if controlled else None,
             )
             for tick, lost, step in steps
@@ -200,39 +175,3 @@ class FiniteSimulator:
             for arm, state, control, paid, _ in sorted(step)
         ]
         return actions[skipped : skipped + count]
-
-
-def _world_of(bandit: Bandit) -> World:
-    kinds = bandit.kinds
-    sizes = np.array([kind.states for kind in kinds])
-    offsets = sizes.cumsum() - sizes
-    shape = 1 + max(kind.controls for kind in kinds), sizes.sum()
-    rewards, first_entry = np.zeros(shape), np.zeros(shape, np.int64)
-    all_thresholds, all_outcomes, entries = [], [], 0
-    for kind, offset in zip(kinds, offsets.tolist(), strict=True):
-        own = slice(offset, offset + kind.states)
-        rewards[: 1 + kind.controls, own] = [kind.passive_rewards, *kind.rewards]
-        for control, matrix in enumerate([kind.passive_transitions, *kind.transitions]):
-            if matrix is not None:
-                thresholds, outcomes = alias_tables(matrix)
-                all_thresholds.append(thresholds.ravel())
-                all_outcomes.append(outcomes.reshape(-1, 2) + offset)
-                first_entry[control, own] = entries + kind.states * np.arange(kind.states)
-                entries += matrix.size
-    starts = offsets + [kind.start for kind in kinds]
-    arrivals = [number for number, kind in enumerate(kinds) if kind.arrival_chance is not None]
-    return World(
-        rewards,
-        first_entry,
-        np.concatenate(all_thresholds),
-        np.concatenate(all_outcomes),
-        np.repeat(sizes, sizes).astype(np.float64),
-        np.repeat([kind.controls for kind in kinds], sizes),
-        starts[bandit.kind_of_each_arm()],
-        np.array([kinds[number].arrival_chance for number in arrivals], np.float64),
-        starts[arrivals],
-        np.array([kinds[number].copies for number in arrivals], np.int64),
-        bandit.restless,
-        float(bandit.discount),
-        float(bandit.switching_cost),
-    )

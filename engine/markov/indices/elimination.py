@@ -49,7 +49,9 @@ def eliminate(
         record, history = np.empty((2, wanted)), np.empty((2, wanted, len(followed)))
         done = _take_steps(matrix, rewards, times, states, live, columns, rows, record, history)
         live -= done
-        yield Steps(states[live : live + done][::-1], *record[:, :done], followed, *history[:, :done])
+        yield Steps(
+            states[live : live + done][::-1], *record[:, :done], followed, *history[:, :done]
+        )
         if done < wanted or live == 1:
             return
         add_product(matrix, columns, rows, size if follow else live, live)

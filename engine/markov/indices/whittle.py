@@ -17,7 +17,7 @@ def whittle_indices(arm: Arm, discount: float, pulse: Pulse) -> ArmIndices:
     """Raise the price of a play from −∞, and note where each state turns passive.
 
     With X = β(P₁ − P₀)(I − βP₁)⁻¹, playing gains z − λ·u over resting at the price λ, where
-    z = r₁ − r₀ + X·r₁ and at first u = 1. Turning a state passive is an elimination on −X, −z and u.
+    z = r₁ − r₀ + X·r₁ and at first u = 1. A state turns passive by elimination on −X, −z and u.
     A multichain arm under average reward has no such equations: `indexable` is then None.
     """
     active, passive = arm.transitions[0], arm.passive_transitions
