@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from engine.faults import SpecError
 from engine.schema import (
+    MAX_MAGNITUDE,
     Count,
     Distribution,
     Entry,
@@ -37,6 +38,7 @@ def _clear_of_one(discount: float) -> float:
     return discount
 
 
+PriorCount = Annotated[Positive, Field(ge=1 / MAX_MAGNITUDE)]
 Discount = Annotated[Probability, AfterValidator(_clear_of_one)]
 
 
@@ -165,9 +167,9 @@ class BetaPrior(Copied, Entry):
 
     formula = "p ~ Beta(alpha, beta), reward ~ Bernoulli(p)"
     type: Literal["beta"] = "beta"
-    alpha: Positive = 1
+    alpha: PriorCount = 1
     """The prior's count of successes."""
-    beta: Positive = 1
+    beta: PriorCount = 1
     """The prior's count of failures."""
 
 

@@ -12,6 +12,7 @@ from itertools import combinations, product
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.case import Pulse
 from engine.markov.model import Bandit, centre
 from engine.schema import Floats
 
@@ -65,10 +66,10 @@ class Joint:
                 for matrix in (*arm.transitions, arm.passive_transitions)
             ]
             chosen = ((self.played == number) * (self.controls + 1)).sum(axis=1) - 1
-            for action, control in enumerate(chosen.tolist()):
-                if control >= 0 or arm.passive_rewards.any():
-                    self.add(self.rewards[action], number, rewards[control])
-                self._moves[action] += moves[control]
+            matters_at_rest = bandit.restless or arm.passive_rewards.any()
+            for action in np.flatnonzero((chosen >= 0) | matters_at_rest).tolist():
+                self.add(self.rewards[action], number, rewards[chosen[action]])
+                self._moves[action] += moves[chosen[action]]
         self.shift = centre(self.rewards)  # taken out of every step's reward
         self.rewards -= self.shift
 
@@ -102,17 +103,19 @@ class Joint:
             return np.maximum(worth, highest - cost)
         return np.array([(worth - charges[:, None]).max(axis=0) for charges in self.charges[:-1]])
 
-    def choose(self, scores: Callable[[int], Floats], tolerance: float) -> Table:
+    def choose(self, scores: Callable[[int], Floats], tolerance: float, pulse: Pulse) -> Table:
         """The action with the highest `scores(before)`; of ties, that with the fewest switches."""
         table = np.empty((len(self.switches), self.states), dtype=np.int16)
         for before, switches in enumerate(self.switches):
+            pulse(before / len(table))
             score, preferred = scores(before), switches.argsort(kind="stable")
             tied = score >= score.max(axis=0) - tolerance
             table[before] = preferred[tied[preferred].argmax(axis=0)]
         return table
 
-    def greedy(self, worth: Floats) -> Table:
-        return self.choose(lambda before: worth - self.charges[before, :, None], noise(worth))
+    def greedy(self, worth: Floats, pulse: Pulse) -> Table:
+        charges = self.charges[:, :, None]
+        return self.choose(lambda before: worth - charges[before], noise(worth), pulse)
 
 
 def noise(worth: Floats) -> float:

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from engine.draws import Key, bits, run_key, uniform
-from engine.jit import inline, kernel
+from engine.jit import inline, lean_kernel
 from engine.markov.finite.alias import next_state
 from engine.markov.finite.heap import arm_of, at, rise, sink
 from engine.markov.finite.tables import (
@@ -87,7 +87,7 @@ def _choose_by_priority(
         played[play] = arm_of(-contenders[play])
 
 
-@kernel
+@lean_kernel
 def advance(
     world: World,
     rule: Rule,

@@ -193,11 +193,13 @@ def optimise(joint: Joint, method: str, budget: int, pulse: Pulse) -> tuple[Valu
         return values, "value_iteration"
     tried = set()
     for _ in range(MAX_IMPROVEMENTS):
-        table = joint.greedy(values.worth)
+        table = joint.greedy(values.worth, held(pulse, 0.5))
         if (policy := hash(table.tobytes())) in tried:
             break
         tried.add(policy)
         chooser = by_table(joint, table)
-        values = evaluate(joint, chooser, budget // MAX_IMPROVEMENTS, pulse, values.worth)
+        values = evaluate(
+            joint, chooser, budget // MAX_IMPROVEMENTS, held(pulse, 0.5), values.worth
+        )
     # This certifies the last policy, and finishes the job if that was multichain.
     return iterate(joint, best, values.worth, budget, pulse), "policy_iteration"

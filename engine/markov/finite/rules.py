@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.case import Pulse
 from engine.markov.finite.joint import START, Joint, Table
 from engine.markov.model import Bandit
 from engine.markov.ties import ranks
@@ -30,7 +31,7 @@ def myopic_priorities(bandit: Bandit) -> Priorities:
     return Priorities(gains, [gain - bandit.switching_cost for gain in gains], controls)
 
 
-def priority_table(joint: Joint, priorities: Priorities) -> Table:
+def priority_table(joint: Joint, priorities: Priorities, pulse: Pulse) -> Table:
     edges = np.cumsum([kind.states for kind in joint.bandit.kinds])[:-1]
     playing, waiting = (np.split(rank.astype(np.float64), edges) for rank in priorities.ranks())
     totals = np.zeros_like(joint.rewards)
@@ -50,7 +51,7 @@ def priority_table(joint: Joint, priorities: Priorities) -> Table:
                 result = result + joint.in_play[:START, arm, None] * bonus
         return result
 
-    return joint.choose(scores, 0)
+    return joint.choose(scores, 0, pulse)
 
 
 def round_robin_table(joint: Joint) -> Table:

@@ -217,15 +217,17 @@ class FiniteSolver:
         """The policy's action in every joint state. None for the random policy."""
         joint = self.joint
         if priorities := self.priorities(policy, held(pulse)):
-            return rules.priority_table(joint, priorities)
+            return rules.priority_table(joint, priorities, pulse)
         match policy:
             case LookaheadRule():
-                return joint.greedy(programming.look_ahead(joint, self._plan_length(policy), pulse))
+                worth = programming.look_ahead(joint, self._plan_length(policy), pulse)
             case RoundRobinRule():
                 return rules.round_robin_table(joint)
             case UniformRule():
                 return None
-        return joint.greedy(self._accurate(self.joint_optimum(pulse)[0]).worth)
+            case _:
+                worth = self._accurate(self.joint_optimum(pulse)[0]).worth
+        return joint.greedy(worth, held(pulse, 1))
 
     def _value(self, policy: Policy, pulse: Pulse) -> float:
         size, priorities = self.size, self.priorities(policy, held(pulse))

@@ -15,7 +15,9 @@ from engine.markov.search.model import Look, Search
 from engine.schema import Floats, Ints
 
 TOLERANCE = 1e-12
-WIDTHS = (16, 256, 4096, 65536)
+WIDTHS = (16, 128, 1024, 8192, 65536)
+# A gap that is left after a wide search, and that a wider one would hardly close.
+HOPELESS = 0.03
 # Numbers in the beliefs of one step, and of all steps together.
 MAX_LAYER = 2**22
 MAX_WORK = 4e8
@@ -35,7 +37,8 @@ def best_plan(search: Search, horizon: int | None, pulse: Pulse) -> Plan:
         width = min(width, MAX_LAYER // search.choices.detection.size)
         found, work = _beam(search, horizon, width, plan.low, work, pulse)
         plan = Plan(*max(plan, found, key=lambda p: p.low)[:2], min(plan.high, found.high))
-        if is_proved(plan) or work <= 0:
+        hopeless = width > 1000 and plan.high - plan.low > HOPELESS * max(1, abs(plan.high))
+        if is_proved(plan) or hopeless or work <= 0:
             break
     return plan
 
