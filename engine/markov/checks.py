@@ -35,6 +35,7 @@ def check_problem(spec: MarkovSpec, limits: Limits) -> None:
         limits.check("arms", sum(arm.copies for arm in problem.arms), "problem", "arms")
         if isinstance(problem, BayesianProblem):
             _check_bayesian(problem, spec.horizon)
+            limits.check("result_values", problem.table_values(), "problem", "table_depth")
         else:
             _check_finite(problem, limits)
     check_policies(spec, lambda policy: _misfit(policy, spec))

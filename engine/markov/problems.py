@@ -7,7 +7,6 @@ from pydantic import AfterValidator, Field, model_validator
 
 from engine.faults import SpecError
 from engine.schema import (
-    MAX_MAGNITUDE,
     Count,
     Distribution,
     Entry,
@@ -38,7 +37,7 @@ def _clear_of_one(discount: float) -> float:
     return discount
 
 
-PriorCount = Annotated[Positive, Field(ge=1 / MAX_MAGNITUDE)]
+PriorCount = Annotated[Positive, Field(ge=1e-9)]
 Discount = Annotated[Probability, AfterValidator(_clear_of_one)]
 
 
@@ -294,6 +293,10 @@ class BayesianProblem(Entry):
     """β, which Gittins indices need. Without it the rewards up to the `horizon` count equally."""
     table_depth: Natural | None = None
     """Also tabulate each arm's index after up to this many samples of each outcome."""
+
+    def table_values(self) -> int:
+        side = (self.table_depth or 0) + 1
+        return sum(side**2 if isinstance(prior, BetaPrior) else side for prior in self.arms)
 
 
 FiniteProblem = RestedProblem | RestlessProblem | SuperprocessProblem | TaxProblem

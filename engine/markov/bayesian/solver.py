@@ -94,8 +94,7 @@ class BayesianSolver:
 
     def cost(self) -> Cost:
         seconds, held_values = zip(*self._sizes(), strict=True)
-        side = (self._problem.table_depth or 0) + 1
-        entries = len(self._betas) * side**2 + len(self._normals) * side
+        entries = self._problem.table_values()
         memory = 8 * max(held_values) + 64 * entries
         return Cost(sum(self._index_seconds()) + sum(seconds), memory, entries)
 

@@ -49,9 +49,9 @@ def eliminate(
         record, history = np.empty((2, wanted)), np.empty((2, wanted, len(followed)))
         done = _take_steps(matrix, rewards, times, states, live, columns, rows, record, history)
         live -= done
-        yield Steps(
-            states[live : live + done][::-1], *record[:, :done], followed, *history[:, :done]
-        )
+        (ratios, observed), (own_rewards, own_times) = record[:, :done], history[:, :done]
+        taken = states[live : live + done][::-1]
+        yield Steps(taken, ratios, observed, followed, own_rewards, own_times)
         if done < wanted or live == 1:
             return
         add_product(matrix, columns, rows, size if follow else live, live)
@@ -94,7 +94,7 @@ def _take_steps(
     history: Floats,
 ) -> int:
     """Eliminate states, moving each behind the `live` ones. Returns how many."""
-    _, wanted, followed = history.shape
+    wanted, followed = len(history[0]), history.shape[2]
     for step in range(wanted):
         pivot, best = 0, -np.inf
         for i in range(1, live):

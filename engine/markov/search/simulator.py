@@ -51,7 +51,8 @@ class SearchSimulator:
             self._spec.horizon or 0,
             self._solver.problem.sensors,
         )
-        steps = min(horizon, solver.lifetime)
+        # Where the index rule is a heuristic, a policy may avoid a cell for ever.
+        steps = min(horizon, solver.lifetime) if solver.index_rule.optimal else horizon
         planning = 2 * steps * solver.step_seconds(self._spec.policies[policy])
         # A run ends far sooner than the rarest of them.
         run = 2 * LOOK_SECONDS * (sensors * min(horizon, solver.lifetime / 20) + solver.cells)

@@ -149,11 +149,15 @@ class SearchSolver:
         return policies.myopic(self.search, step, belief, in_play)
 
     def _value(self, policy: Policy, pulse: Pulse) -> float:
+        too_long = NoAnswerError("too_large", "The search lasts too many steps to add them all up.")
         if self._value_seconds(policy) > MAX_VALUE_SECONDS:
-            raise NoAnswerError("too_large", "The search lasts too many steps to add them all up.")
+            raise too_long
+        most = MAX_VALUE_SECONDS / self.step_seconds(policy)
         steps = walk(self.search, self.searcher(policy, held(pulse)))
         value, weight, expected = 0.0, 1.0, min(self._summed_steps, self.lifetime)
         for number, step in enumerate(islice(steps, self._summed_steps)):
+            if number > most:
+                raise too_long
             pulse(min(1, number / expected))
             value, weight = value + weight * step.gain, weight * self.search.discount
         return value

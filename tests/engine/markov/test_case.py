@@ -77,7 +77,7 @@ def accept(problem, **fields):
         (BETA, {}, "/problem/discount", "`horizon`"),
         (BETA, SIMULATE, "/mode", "`solve`"),
         (BETA | {"table_depth": 3}, {"horizon": 4}, "/problem/table_depth", "`discount`"),
-        (BETA | {"discount": 0.9, "table_depth": 10**9}, {}, "/problem", "memory"),
+        (BETA | {"discount": 0.9, "table_depth": 10**9}, {}, "/problem/table_depth", "limit"),
     ],
 )
 def test_bad_specs_are_refused_at_the_field(problem, fields, pointer, words):
@@ -104,6 +104,13 @@ def test_a_huge_joint_problem_is_sized_without_being_built():
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert max(peak, estimate.memory_bytes) < 10**6
+
+
+def test_a_dense_restless_arm_of_a_thousand_states_fits_the_default_limits():
+    experiment, _ = accept(restless([random_restless_arm(np.random.default_rng(0), 1000)]))
+    solution = experiment.outcomes()[0].result.solution
+    assert len(solution.arms[0].index) == 1000
+    assert solution.relaxation_bound == pytest.approx(solution.optimal_value)
 
 
 def test_fields_without_effect_get_a_note():
