@@ -88,7 +88,7 @@ def _optimum_rows() -> Iterator[list[str]]:
 
 def _optimal_value(problem: dict[str, object]) -> float | None:
     solution = _result({"mode": "solve", "problem": problem}).solution
-    return solution and solution.optimal_value
+    return solution.optimal_value if solution else None
 
 
 def _simulation_row(restless: bool, arms: int, states: int, plays: int) -> list[str]:
