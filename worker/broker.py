@@ -91,6 +91,7 @@ def celery_worker(app: Celery, task: Callable[[], None], pool: str, slots: int) 
     setup_worker_optimizations(app)
     # With a receiver here, Celery leaves our logs as they are.
     signals.setup_logging.connect(lambda **details: None, weak=False)
+    logging.getLogger("multiprocessing").propagate = True  # it reports the deaths of children
     return app.WorkController(
         pool_cls=pool,
         concurrency=slots,

@@ -14,7 +14,7 @@ import scipy.linalg  # noqa: F401 (loads SciPy's own BLAS, so that it can be lim
 from pydantic_core import from_json
 from threadpoolctl import threadpool_limits
 
-from engine.case import PART_SECONDS, Pulse
+from engine.case import PART_SECONDS, Outcome, Pulse
 from engine.experiment import Experiment
 from worker.lease import Flag, Lease
 from worker.store import chunks, datasets, experiments
@@ -114,27 +114,21 @@ class Runner:
 
     def _compute(self, experiment: Experiment, lease: Lease, pulse: Pulse) -> None:
         claim, database = lease.claim, self._database
-        if claim.parts is None:
-            self._merge(experiment, lease, lambda: chunks.payloads(database, claim), None)
-            return
-        started = time.perf_counter()
-        payload = lease.patiently(partial(experiment.run, claim.parts, pulse))
-        seconds = time.perf_counter() - started
-        if claim.merges:
-            self._merge(experiment, lease, lambda: iter([payload]), seconds)
-        else:
-            lease.patiently(lambda: chunks.complete(database, claim, payload, seconds))
-            lease.log.debug("Chunk done in %.3f s", seconds)
+        payload = seconds = None
+        if claim.parts is not None:
+            started = time.perf_counter()
+            payload = lease.patiently(partial(experiment.run, claim.parts, pulse))
+            seconds = time.perf_counter() - started
+            lease.log.debug("Chunk computed in %.3f s", seconds)
+            if not claim.merges:
+                lease.patiently(partial(chunks.complete, database, claim, payload, seconds))
+                return
 
-    def _merge(
-        self,
-        experiment: Experiment,
-        lease: Lease,
-        payloads: Callable[[], Iterator[bytes]],
-        seconds: float | None,
-    ) -> None:
-        def publish() -> None:
-            chunks.publish(self._database, lease.claim, experiment.merge(payloads()), seconds)
+        def outcomes() -> Iterator[Outcome]:
+            payloads = [payload] if payload else chunks.payloads(database, claim)
+            for outcome in experiment.merge(payloads):
+                yield outcome
+                pulse(1)
 
-        lease.patiently(publish)
+        lease.patiently(lambda: chunks.publish(database, claim, outcomes(), seconds))
         lease.log.info("Experiment succeeded")
