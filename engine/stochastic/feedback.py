@@ -32,6 +32,16 @@ class Mind(NamedTuple):
     waiting: Records  # a ring of the samples on their way; empty if they arrive at once
 
 
+def ring_size(samples: int) -> int:
+    """A power of two, so that finding a slot takes no division."""
+    return 1 << (samples - 1).bit_length() if samples else 0
+
+
+@step
+def _slot(ring: Records, number: int) -> Record:
+    return ring[np.uint64(number & (len(ring) - 1))]
+
+
 @step
 def signal_of(scale: Scale, sample: float, source: Record) -> float:
     signal = (sample - scale.origin) * scale.factor
@@ -62,10 +72,11 @@ def receive(
 ) -> None:
     agent, table = mind.agents[0], mind.table
     if options.window:
-        oldest = mind.window[run.received % options.window]
         if run.received >= options.window:
+            oldest = _slot(mind.window, run.received - options.window)
             _count(agent, table, oldest.arm, oldest.signal, -1.0)
-        oldest.arm, oldest.signal = arm, signal
+        newest = _slot(mind.window, run.received)
+        newest.arm, newest.signal = arm, signal
     run.received += 1
     _count(agent, table, arm, signal, 1.0)
     if mind.learns:
@@ -74,7 +85,7 @@ def receive(
 
 @step
 def send(mind: Mind, run: Record, arm: int, signal: float, due: int) -> None:
-    sample = mind.waiting[run.sent % len(mind.waiting)]
+    sample = _slot(mind.waiting, run.sent)
     sample.arm, sample.signal, sample.due = arm, signal, due
     sample.probability = mind.agents[0].probability
     run.sent += 1
@@ -83,7 +94,7 @@ def send(mind: Mind, run: Record, arm: int, signal: float, due: int) -> None:
 @step
 def receive_due(mind: Mind, options: Options, learn: Learn, run: Record) -> None:
     while (options.delay or options.batch > 1) and run.received < run.sent:
-        sample = mind.waiting[run.received % len(mind.waiting)]
+        sample = _slot(mind.waiting, run.received)
         if sample.due > mind.agents[0].tick:
             break
         receive(mind, options, learn, run, sample.arm, sample.signal, sample.probability)

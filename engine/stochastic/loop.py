@@ -135,7 +135,8 @@ def _act(
     sample = next_sample(law, stage.data, source, run.key, agent.tick)
     signal = signal_of(mind.scale, sample, source)
     if options.delay or options.batch > 1:
-        send(mind, run, arm, signal, -(-(end + options.delay) // options.batch) * options.batch)
+        due = end + options.delay
+        send(mind, run, arm, signal, due + -due % options.batch if options.batch > 1 else due)
     else:
         receive(mind, options, learn, run, arm, signal, agent.probability)
 

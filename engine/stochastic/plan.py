@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple, Self
 
 from engine.stochastic.agent import ROWS
-from engine.stochastic.feedback import SAMPLE
+from engine.stochastic.feedback import SAMPLE, ring_size
 from engine.stochastic.laws import BERNOULLI, CHAIN, LAW
 from engine.stochastic.lockstep import LANES
 from engine.stochastic.loop import NO_OPTIONS
@@ -40,8 +40,10 @@ class Plan(NamedTuple):
             window=int(rule.window) * problem.plays if rule.window < world.horizon else 0,
             forgetting=rule.forgetting,
         )
-        shortcuts = fast and options.plays == 1 and options.forgetting == 1
-        streaks = shortcuts and not (options.window or options.delay or options.batch > 1)
+        may_skip = fast and options.plays == 1 and options.forgetting == 1
+        streaks = may_skip and not (options.window or options.delay or options.batch > 1)
+        # Without streaks, a few cheap indices are quicker to score than to skip.
+        shortcuts = streaks or (may_skip and world.arms * rule.speed.arm_nanoseconds > 16)
         # Streaks win where runs are few or very long, and bounds where arms are very many.
         is_wide = runs >= 16 and world.steps / 200_000 <= world.arms <= 400
         lockstep = fast and rule.lockstep and is_wide and options == NO_OPTIONS
@@ -49,9 +51,9 @@ class Plan(NamedTuple):
 
     @property
     def waiting(self) -> int:
-        """The most samples that can be on their way."""
+        """Room for all samples that can be on their way."""
         lag = self.options.delay + self.options.batch - 1
-        return min(lag + 1, self.world.horizon) * self.options.plays if lag else 0
+        return ring_size(min(lag + 1, self.world.horizon) * self.options.plays if lag else 0)
 
     @property
     def grain(self) -> int:
@@ -70,7 +72,7 @@ class Plan(NamedTuple):
 
     @property
     def memory_bytes(self) -> int:
-        samples = (self.options.window + self.waiting) * SAMPLE.itemsize
+        samples = (ring_size(self.options.window) + self.waiting) * SAMPLE.itemsize
         table = 8 * ROWS * self.world.arms * (LANES if self.lockstep else 1)
         return samples + table + 8 * self.rule.memory + 3 * self.block_runs * self._run_bytes
 

@@ -11,7 +11,7 @@ from engine.case import Pulse
 from engine.jit import pointer_to
 from engine.schema import Ints
 from engine.stochastic.agent import AGENT, CHOOSE, LEARN, ROWS
-from engine.stochastic.feedback import SAMPLE, Mind
+from engine.stochastic.feedback import SAMPLE, Mind, ring_size
 from engine.stochastic.laws import BERNOULLI, SOURCE, Records
 from engine.stochastic.lockstep import LANE_STATE, LANES, advance_together
 from engine.stochastic.loop import NO_OPTIONS, advance, advance_without_options
@@ -102,7 +102,7 @@ class Simulator:
             memory=memory,
             scale=rule.scale,
             learns=rule.learn is not None,
-            window=np.zeros(plan.options.window, SAMPLE),
+            window=np.zeros(ring_size(plan.options.window), SAMPLE),
             waiting=np.zeros(plan.waiting, SAMPLE),
         )
 

@@ -133,7 +133,8 @@ class Moss(StochasticPolicy):
     def rule(self, world: World) -> Rule:
         samples = world.steps * world.problem.plays
         rule = _rule(world, _choose_moss, range_scale(world), samples * self.use_horizon)
-        return rule._replace(lockstep=False)  # Its logarithm does not vectorise.
+        # Its logarithm is slow, and does not vectorise.
+        return rule._replace(lockstep=False, speed=Speed(arm_nanoseconds=6, has_shortcut=True))
 
 
 @step

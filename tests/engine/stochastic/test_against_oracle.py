@@ -26,7 +26,7 @@ POLICIES = [
 def random_spec(policy, seed):
     """Even seeds have no options but `use_duration`, so that every path is taken."""
     rng = random.Random(seed)
-    count, horizon = rng.randint(1, 7), rng.randint(1, 500)
+    count, horizon = rng.choice([1, 2, 3, 5, 7, 18]), rng.randint(1, 500)
 
     def arms():
         return [rng.choice([0.5, 1.0, rng.random(), rng.random()]) for _ in range(count)]

@@ -124,8 +124,8 @@ FAST_CASES = [
     {"arms": gaussians(100, 100.3, 99)},
     {"arms": [{"type": "exponential", "mean": m} for m in (1, 1.3, 4)], "objective": "minimize"},
     {"arms": [{"type": "poisson", "mean": mean} for mean in (0.1, 2, 2.4)]},
-    {"arms": [{"type": "uniform", "low": 1, "high": high} for high in (2, 4, 5)], "delay": 7},
-    {"arms": NETWORKS, "batch": 3, "changes": [{"at": 900, "arms": NETWORKS[::-1]}]},
+    {"arms": [{"type": "uniform", "low": 1, "high": high} for high in range(2, 20)], "delay": 7},
+    {"arms": NETWORKS * 4, "batch": 3, "changes": [{"at": 900, "arms": NETWORKS[::-1] * 4}]},
     {"arms": NETWORKS, "switching_cost": 1, "changes": [{"at": 900, "arms": NETWORKS[::-1]}]},
 ]
 
