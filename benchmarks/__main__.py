@@ -1,10 +1,10 @@
-"""Run the named benchmarks, or all of them, and print their tables as Markdown."""
+"""Run the named benchmarks, or all but the long `soak`, and print their tables as Markdown."""
 
 import os
 import sys
 from importlib import import_module
 
-BENCHMARKS = ("policies", "shapes", "peers", "markov", "service", "startup")
+BENCHMARKS = ("policies", "shapes", "peers", "markov", "service", "load", "startup")
 
 # Figures are per core. BLAS reads this when it is first imported.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"

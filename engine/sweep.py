@@ -64,7 +64,7 @@ def _replaced(node: Any, keys: list[str], value: JsonValue) -> Any:
         items[int(key)] = _replaced(node[int(key)], rest, value)
         return items
     if not isinstance(node, BaseModel | dict):
-        raise ValueError(f"There is no object or list to hold `{key}`. End the path before it")
+        raise ValueError(f"The spec has no object there to hold `{key}`. Give one, or end the path")
     fields = dict(node)
     if key not in fields:
         raise ValueError(f"Unknown key `{key}` in this path. {suggest(key, fields)}")

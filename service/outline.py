@@ -49,6 +49,19 @@ class Outline:
         assert isinstance(runs, int | float)
         return int(runs)
 
+    @property
+    def total(self) -> str:
+        """What the `reward` series sums."""
+        case, problem = self.cases[0], self.spec["problem"]
+        assert isinstance(problem, dict)
+        objectives = self.parameters.get("problem.objective") or [
+            case.parameters.get("problem.objective", problem.get("objective"))
+        ]
+        if len(objectives) > 1:
+            return "reward or cost"
+        is_cost = objectives == ["minimize"] or (case.solution and case.solution.lower_is_better)
+        return "cost" if is_cost else "reward"
+
     def value(self, case: CaseResult, path: str) -> int | float | str:
         """A swept value as a number or as short text."""
         value = case.parameters[path]

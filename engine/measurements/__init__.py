@@ -16,7 +16,7 @@ __all__ = ["DecimalMark", "Measurements", "MeasurementsError", "read_measurement
 
 # Past this share of gaps, filling them would invent too much of a column.
 MAX_GAPS = 0.2
-TOTALS = r"(?i)^(grand |sub)?(totals?|sum|summe|average|avg|mean|median|min|max):?$"
+TOTALS = r"(?i)^(grand |sub)?(totals?|sum|summe|average|avg|mean|median|min|max)( ?\(.*\))?:?$"
 
 
 class Measurements(NamedTuple):
@@ -28,6 +28,9 @@ class Measurements(NamedTuple):
 def read_measurements(data: bytes, decimal: DecimalMark | None = None) -> Measurements:
     """One arm for each column of numbers. `decimal` settles what 1,234 or 1.234 means."""
     columns, separator = read_sheet(data, decimal)
+    if separator is None and " " in columns[0].name:
+        spaced = columns[0].cells.str.contains(r"^\S*\d +[-+]?\d")
+        columns[0].refuse(spaced, "may be several numbers. Separate columns with commas or tabs")
     _refuse_labelled_totals(columns)
     clock = find_clock(columns)
     arms, notes = [], list(clock.notes)
@@ -91,7 +94,8 @@ def _refuse_bare_totals(numbers: list[pl.Series], line: int) -> None:
     sums = np.array([series[:-1].sum() for series in numbers])
     # Rare successes can add up to their last value by chance.
     is_largest = any((series[:-1] < (series[-1] or 0)).all() for series in numbers)
-    if is_largest and np.allclose(last, sums, rtol=1e-6, atol=0):
+    is_empty = [series[-1] is None for series in numbers]
+    if is_largest and (np.isclose(last, sums, rtol=1e-6, atol=0) | is_empty).all():
         raise MeasurementsError(f"Line {line} holds the sum of each column. Remove that line")
 
 

@@ -16,7 +16,8 @@ DAYS = (
     *("%m-%d-%Y", "%d %B %Y", "%d-%B-%Y", "%B %d, %Y"),
 )
 TIMES = ("%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p")
-SPELLINGS = (*DAYS, *map(" ".join, product(DAYS, TIMES)), "%Y-%m-%d %H:%M:%S%.f%#z")
+ZONED = ("%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%d %H:%M%#z")
+SPELLINGS = (*DAYS, *map(" ".join, product(DAYS, TIMES)), *ZONED)
 # Dates in any spelling, and times, but not versions, ports or hardware addresses.
 LOOKS_TIMED = (
     r"^(\d{1,4}[-/]\w+[-/]\d{2}|\d{2,4}\.\d\d\.\d{2,4}( |$)|\d\d?\.\d\d?\.\d{4}|\d{8}T\d"
@@ -25,7 +26,8 @@ LOOKS_TIMED = (
 TIME_OF_DAY = r"(?i)^\d+:\d\d[\d:.,]*( [ap]m)?$"
 # A column of numbers is a clock only if its name says so.
 CLOCK_NAME = re.compile(
-    r"(unix.?)?(time.?stamp|date.?time|date|time|epoch|tick|ts|t)([\W_].*)?|index|row|seq|step"
+    r"(unix.?)?(time.?stamp|date.?time|date|time|epoch|tick)([\W_].*)?"
+    r"|ts?( ?[(\[/].*|_\w+)?|index|row|seq|step"
 )
 YEAR_2001 = 1e9
 

@@ -18,7 +18,8 @@ MAX_NAME = 200
 SAMPLE_ROWS = 200
 BATCH_CELLS = 200_000
 
-GAPS = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
+NAMED_GAPS = ("na", "n/a", "#n/a", "nan", "null")
+GAPS = ("", "-", "none", *NAMED_GAPS)
 # Loosely a number, a date or a time: enough to tell data from names such as 5G or 2.4 GHz.
 DATUM = re.compile(
     r"[-+−(]?[.,]?\d[\d.,'’\s]*(e[-+]?\d+)?[-)]?$|\d+[-/. ]\w+[-/. ]\d{2}|\w+ \d+, \d{4}|\d+:\d\d",
@@ -91,7 +92,7 @@ def _rows(text: str, separator: str | None, strict: bool = True) -> Iterator[Row
 
 def _separator(text: str, decimal: str | None) -> str | None:
     # The comma comes last, since it may be a decimal mark, and then it separates only with quotes.
-    start = text[:1_000_000]
+    start = re.sub(r'"[^"]*"', '"cell"', text[:1_000_000])
     for separator in "\t;|" if decimal == "," and '"' not in start else "\t;|,":
         rows = list(islice(_rows(start, separator, strict=False), SAMPLE_ROWS))
         if rows and median_high(len(row.cells) for row in rows[len(rows) // 2 :]) > 1:
@@ -129,7 +130,9 @@ def _header(sample: list[Row]) -> Row:
 
     def is_data(row: Row) -> bool:
         cells = [_cell(row, place) for place in places]
-        return any(map(DATUM.match, cells)) and not any(map(_is_text, cells))
+        # A dash may stand for a missing unit, but NA only for a missing measurement.
+        has_data = any(DATUM.match(cell) or cell.lower() in NAMED_GAPS for cell in cells)
+        return has_data and not any(map(_is_text, cells))
 
     def is_full(row: Row) -> bool:
         # Data frames leave the name of their index, the first column, empty.

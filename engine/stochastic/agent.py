@@ -55,7 +55,7 @@ SCORE = 10
 OWN = 11
 ROWS = OWN + 3
 
-# A streak ends after this many steps at the latest, so that the loop can be interrupted.
+# Stands for any number of steps, and keeps sums of them far from overflow.
 LONGEST_STREAK = 2**20
 
 _ARGUMENTS = (numba.from_dtype(AGENT), numba.float64[:, ::1], numba.float64[::1])

@@ -338,7 +338,14 @@ ARMS = (*_PARAMETRIC, ChainArm, TraceArm)
 
 
 def _bare_number(value: object) -> dict[str, object] | None:
-    return {"type": "bernoulli", "p": value} if isinstance(value, int | float) else None
+    if not isinstance(value, int | float):
+        return None
+    if value < 0 or value > 1:
+        raise ValueError(
+            "A bare number is a Bernoulli arm's chance, from 0 to 1. For other rewards give an "
+            "object with a `type`, such as `gaussian` or `constant`"
+        )
+    return {"type": "bernoulli", "p": value}
 
 
 Prior: TypeAlias = one_of(_PARAMETRIC)  # type: ignore[valid-type]

@@ -11,6 +11,7 @@ from engine.limits import Limits
 from engine.results import Action, Note, Replay
 from engine.spec import labels_of
 from engine.stochastic.arms import TraceArm
+from engine.stochastic.laws import TRACE
 from engine.stochastic.lower_bound import asymptotic_bound
 from engine.stochastic.problem import StochasticProblem
 from engine.stochastic.simulator import Simulator
@@ -61,7 +62,7 @@ class StochasticCase:
         result.arm_names = _arm_names(self.spec.problem)
         result.regret_definition = _regret_definition(self.spec.problem)
         result.asymptotic_bound, notes = asymptotic_bound(self.world, self.ticks)
-        result.notes += notes
+        result.notes += [*notes, *_trace_notes(self.world, self.spec.runs)]
         for policy, simulator in zip(result.policies, self.simulators, strict=True):
             if simulator.rule.scale.clips:
                 message = "Samples outside `reward_range` reach this policy clipped to it."
@@ -75,6 +76,24 @@ class StochasticCase:
         actions = [Action(**dict(zip(fields, row, strict=True))) for row in log[:limit].tolist()]
         following = offset + limit if len(log) > limit else None
         return Replay(label=self.labels[policy], actions=actions, next_offset=following)
+
+
+def _trace_notes(world: World, runs: int) -> Iterator[Note]:
+    traces = world.laws[world.laws["kind"] == TRACE]
+    starts = traces["first"][traces["second"] == 0]
+    if len(starts) and starts.min() < runs:
+        message = (
+            f"The {runs:,} runs have only {starts.min():,.0f} rows to start from, so they repeat "
+            "one another, and errors and intervals say nothing about other stretches of time. "
+            "Set `block` on the trace arms to resample them."
+        )
+        yield Note(code="few_trace_starts", message=message)
+    if len(traces) and world.bounds and not world.problem.reward_range:
+        message = (
+            "Policies that need bounds take the range {:g} to {:g}. If outliers stretch it, they "
+            "explore for far too long: set `reward_range` to the range of usual values."
+        ).format(*world.bounds)
+        yield Note(code="reward_range", message=message)
 
 
 def _arm_names(problem: StochasticProblem) -> list[str]:

@@ -83,7 +83,7 @@ def independent_sample(law: Record, data: Floats, key: Key, number: int) -> floa
 
 
 @subroutine
-def _chain_sample(law: Record, data: Floats, source: Record, tick: int) -> float:
+def chain_sample(law: Record, data: Floats, source: Record, tick: int) -> float:
     """A chain catches up when it is sampled. It draws by tick, so all policies see one path."""
     size, state = law.size, source.chain_state
     if source.chain_tick < law.since:
@@ -112,7 +112,7 @@ def next_sample(law: Record, data: Floats, source: Record, key: Key, tick: int) 
     if law.kind == TRACE:
         return _trace_sample(law, data, key, tick)
     if law.kind == CHAIN:
-        return _chain_sample(law, data, source, tick)
+        return chain_sample(law, data, source, tick)
     return independent_sample(law, data, source.key, source.drawn)
 
 

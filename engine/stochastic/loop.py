@@ -8,7 +8,6 @@ from engine.draws import bits, run_key
 from engine.jit import lean_kernel, step
 from engine.stochastic.agent import (
     LAST_TURN,
-    LONGEST_STREAK,
     MEASURES,
     SCORE,
     USES,
@@ -16,7 +15,15 @@ from engine.stochastic.agent import (
     is_under_floor,
 )
 from engine.stochastic.feedback import Mind, forget, receive, receive_due, send, signal_of
-from engine.stochastic.laws import POLICY_STREAM, Record, Records, next_sample, restart
+from engine.stochastic.laws import (
+    CHAIN,
+    POLICY_STREAM,
+    Record,
+    Records,
+    chain_sample,
+    next_sample,
+    restart,
+)
 from engine.stochastic.rule import Choose, Learn
 from engine.stochastic.stage import Options, Stage, arm_loss, loss_of_chosen, phase_of
 from engine.stochastic.streak import streak
@@ -56,6 +63,7 @@ def _advance(
             logged = agent.decisions * options.plays - options.log_offset
             is_logged = options.log_offset >= 0 and logged >= len(stage.log)
             if is_logged or budget <= 0:
+                _move_chains(stage, laws[phase_of(stage, options, agent.tick)], agent.tick)
                 return bool(is_logged)
 
             receive_due(mind, options, learn, run)
@@ -89,7 +97,7 @@ def _advance(
 
             steps = 1
             if agent.steps > 1 and end < stage.checkpoints[run.checkpoint]:
-                steps += _use_again(stage, options, mind, laws[phase, arm], arm)
+                steps += _use_again(stage, options, mind, laws[phase, arm], arm, budget)
             agent.steps -= steps
             agent.tick = start + steps * duration
             agent.decisions += steps
@@ -112,6 +120,14 @@ def _start(stage: Stage, mind: Mind) -> None:
     mind.table.fill(0.0)
     for arm in range(agent.arms):
         restart(stage.sources[arm], run.key, arm)
+
+
+@step
+def _move_chains(stage: Stage, laws: Records, tick: int) -> None:
+    """Or a chain that was long left alone would catch up all at once, with no pause."""
+    for arm in range(len(laws)):
+        if laws[arm].kind == CHAIN:
+            chain_sample(laws[arm], stage.data, stage.sources[arm], tick)
 
 
 @step
@@ -156,11 +172,13 @@ def _act(
 
 
 @step
-def _use_again(stage: Stage, options: Options, mind: Mind, law: Record, arm: int) -> int:
+def _use_again(
+    stage: Stage, options: Options, mind: Mind, law: Record, arm: int, budget: int
+) -> int:
     """Take the streak on offer, up to the next checkpoint, change or logged action."""
     run, agent, duration = stage.runs[0], mind.agents[0], stage.use_duration
     ticks = min(stage.checkpoints[run.checkpoint], stage.phase_ends[run.phase]) - agent.tick
-    limit = min(agent.steps, ticks // duration, LONGEST_STREAK)
+    limit = min(agent.steps, ticks // duration, budget * _STREAK_SPEEDUP)
     if options.log_offset >= 0:
         limit = min(limit, options.log_offset - agent.decisions)
     source = stage.sources[arm]

@@ -15,6 +15,7 @@ from engine.stochastic.world import World
 # A block's results should stay in the processor's cache until they are tallied.
 _BLOCK_BYTES = 2**21
 _SLICE_SECONDS = 0.05
+_CHAIN_NANOSECONDS = 5
 
 
 class Plan(NamedTuple):
@@ -46,6 +47,8 @@ class Plan(NamedTuple):
         shortcuts = streaks or (may_skip and world.arms * rule.speed.arm_nanoseconds > 16)
         # Streaks win where runs are few or very long, and bounds where arms are very many.
         is_wide = runs >= 16 and world.steps / 200_000 <= world.arms <= 400
+        # Only the general loop keeps idle chains up to date.
+        is_wide &= CHAIN not in world.kinds or world.horizon * world.arms < 10**7
         lockstep = fast and rule.lockstep and is_wide and options == NO_OPTIONS
         return cls(world, rule, checkpoints, options, shortcuts, streaks, lockstep)
 
@@ -68,7 +71,10 @@ class Plan(NamedTuple):
     @property
     def slice_decisions(self) -> int:
         """How many decisions fit between two pauses, even with no shortcut."""
-        return math.ceil(_SLICE_SECONDS * 1e9 / self._plain_nanoseconds)
+        world = self.world
+        moves = world.problem.use_duration * world.arms if CHAIN in world.kinds else 0
+        nanoseconds = self._plain_nanoseconds + _CHAIN_NANOSECONDS * moves
+        return math.ceil(_SLICE_SECONDS * 1e9 / nanoseconds)
 
     @property
     def memory_bytes(self) -> int:
@@ -79,18 +85,23 @@ class Plan(NamedTuple):
     @property
     def seconds_per_run(self) -> float:
         world, speed = self.world, self.rule.speed
-        decisions, decision = world.steps, self._plain_nanoseconds
+        exploring = min(world.steps, 300 * world.arms + speed.explores * world.steps)
+        decisions, decision = world.steps + speed.measures, self._plain_nanoseconds
         if self.lockstep:
             decision = 2 + 0.27 * world.arms
+        elif speed.is_lazy and not self.streaks:
+            decision = 30 + 3 * world.arms + decision * exploring / decisions
         elif self.shortcuts and speed.has_shortcut:
             # Arms that tie, as thousands do at first, are all looked at.
             decision = 40 + 4 * speed.arm_nanoseconds + 0.3 * world.arms
             if self.streaks:
-                decisions = min(decisions, int(300 * world.arms + speed.explores * decisions))
+                decisions = exploring + speed.measures
         sample = 1 if world.kinds == {BERNOULLI} else 6
         chain_steps = world.horizon * world.arms if CHAIN in world.kinds else 0
         fixed = 10 * (self.checkpoints + world.laws.size)
-        return 1e-9 * (fixed + decisions * decision + world.steps * sample + 5 * chain_steps)
+        return 1e-9 * (
+            fixed + decisions * decision + world.steps * sample + _CHAIN_NANOSECONDS * chain_steps
+        )
 
     @property
     def _plain_nanoseconds(self) -> float:

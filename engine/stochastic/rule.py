@@ -33,6 +33,10 @@ class Speed(NamedTuple):
     has_shortcut: bool = False
     explores: float = 0.02
     """The share of steps that a long run spends outside streaks."""
+    measures: float = 0
+    """How many decisions a run may spend on measures, if they can far outnumber its uses."""
+    is_lazy: bool = False
+    """Whether it scores arms only while it explores, even with no streaks."""
     grain: int = 1
     """How many runs should share a chunk, to pay for what they have in common."""
 

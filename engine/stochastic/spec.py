@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, TypeAlias
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from engine.schema import Count
 from engine.spec import BaseSpec, one_policy_of
@@ -62,3 +62,10 @@ class StochasticSpec(BaseSpec):
     """What to compare. A bare string is that policy with its defaults."""
     horizon: Count
     """The length of a run, in ticks."""
+
+    @field_validator("mode", mode="before")
+    @classmethod
+    def _refuse_solving(cls, mode: object) -> object:
+        if mode == "solve":
+            raise ValueError("Only Markov problems can be solved. Use `simulate`")
+        return mode

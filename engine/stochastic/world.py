@@ -15,6 +15,9 @@ from engine.stochastic.chains import stationary_distribution
 from engine.stochastic.laws import LAW, TRACE, Records, draw_parameter
 from engine.stochastic.problem import StochasticProblem
 
+# The most moves of chains in one use, which cannot be interrupted.
+_LONGEST_CATCH_UP = 50_000_000
+
 
 class _Facts(NamedTuple):
     law: tuple[float, ...]  # kind, first, second, start and size
@@ -88,6 +91,11 @@ class World:
     def _rank(self, laws: Records) -> None:
         worth = self.sign * laws["mean"]
         best = np.sort(worth)[..., -self.problem.plays :]
+        # Means that differ only by rounding are equal.
+        worth, best = (
+            np.where(np.abs(means - best[..., :1]) <= 1e-14 * np.abs(means), best[..., :1], means)
+            for means in (worth, best)
+        )
         # Differences come first, so that large means cancel before they are rounded.
         cutoff = best[..., :1]
         laws["gap"] = (best - cutoff).mean(axis=-1, keepdims=True) + (cutoff - worth)
@@ -128,6 +136,11 @@ class World:
 
     def _chain(self, arm: ChainArm, path: Path) -> _Facts:
         self._limits.check("states", len(arm.rewards), *path, "transitions")
+        if min(self.problem.use_duration, self.horizon) * self.arms > _LONGEST_CATCH_UP:
+            detail = (
+                f"Chains move every tick. Keep this times the arms within {_LONGEST_CATCH_UP:,}"
+            )
+            raise SpecError.at("problem", "use_duration", detail=detail)
         rewards, transitions = np.array(arm.rewards), normalised(arm.transitions)
         try:
             shares = stationary_distribution(transitions)
@@ -152,7 +165,7 @@ class World:
         if starts < 1:
             detail = (
                 f"The trace has {rows:,} rows, too few for a horizon of {self.horizon:,}. "
-                "Shorten the horizon, set `wrap` to true, or resample with `block`"
+                "Set `wrap` to true, resample with `block`, or shorten the horizon by far"
             )
             raise SpecError.at(*path, detail=detail)
         if (arm.dataset, name) not in self._columns:

@@ -61,10 +61,8 @@ def reward(outline: Outline, view: View) -> VegaLite:
     def read(case: CaseResult, policy: PolicyResult) -> Curve | None:
         return _banded(case, policy.reward, band, outline.runs(case))
 
-    solution = outline.cases[0].solution
-    total = "cost" if solution and solution.lower_is_better else "reward"
     caption = runs_caption(outline) + _band_caption(outline, band)
-    return _curves(outline, view, f"Cumulative {total}", caption, total, read)
+    return _curves(outline, view, f"Cumulative {outline.total}", caption, outline.total, read)
 
 
 def best_arm_rate(outline: Outline, view: View) -> VegaLite:

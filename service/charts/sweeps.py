@@ -45,10 +45,11 @@ def overtaking(outline: Outline, view: View) -> VegaLite:
 def overtaking_tick(case: CaseResult, label: str, rival: str) -> int | None:
     for comparison in case.comparisons:
         if (comparison.a, comparison.b) in ((label, rival), (rival, label)) and case.t:
+            if comparison.crossings:
+                first = comparison.crossings[0]
+                return first.t if first.leader == label else case.t[0]
             lead = comparison.difference * (1 if comparison.b == label else -1)
-            if lead > 0 and not comparison.crossings:
-                return case.t[0]
-            return next((cross.t for cross in comparison.crossings if cross.leader == label), None)
+            return case.t[0] if lead > 0 else None
     return None
 
 

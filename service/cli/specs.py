@@ -128,6 +128,8 @@ def _change(spec: Any, change: str) -> None:
     *parents, last = path.split(".", 1 if path.startswith("sweep.") else -1)
     try:
         for key in parents:
+            if isinstance(spec, list) and isinstance(spec[int(key)], str):
+                spec[int(key)] = {"type": spec[int(key)]}  # a bare policy
             spec = spec[int(key)] if isinstance(spec, list) else spec.setdefault(key, {})
         spec[int(last) if isinstance(spec, list) else last] = value
     except (AttributeError, IndexError, TypeError, ValueError):

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from engine.results import ArmSolution, CaseResult, Comparison, FinalRegret
 from service.outline import Outline, rounded, short_path
@@ -19,7 +20,7 @@ def tables_of(outline: Outline) -> dict[str, Table]:
     digits = 4 if outline.cases[0].t else EXACT_DIGITS
     tables = {
         "overview": _overview(outline),
-        "policies": _table(outline, "Policies", _policies, digits),
+        "policies": _table(outline, "Policies", partial(_policies, outline.total), digits),
         "comparisons": _table(outline, "Comparisons, paired by run", _comparisons),
         "solution": _table(outline, "Solution", _solution, EXACT_DIGITS),
         "indices": _table(outline, "Indices", _indices, EXACT_DIGITS),
@@ -59,12 +60,13 @@ def _with_error(final: FinalRegret | None) -> Cell:
     if final.stderr <= 1e-9 * abs(final.mean):
         return f"{rounded(final.mean)} ± 0"
     # Two digits of the error say how many of the mean are worth reading.
-    decimals = min(8, max(0, 1 - math.floor(math.log10(final.stderr))))
+    decimals = max(0, 1 - math.floor(math.log10(final.stderr)))
+    if decimals > 8 or final.mean >= 1e15:
+        return f"{final.mean:.4g} ± {final.stderr:.2g}"
     return f"{final.mean:,.{decimals}f} ± {final.stderr:,.{decimals}f}"
 
 
-def _policies(case: CaseResult) -> Iterator[Row]:
-    total = "cost" if case.solution and case.solution.lower_is_better else "reward"
+def _policies(total: str, case: CaseResult) -> Iterator[Row]:
     for policy in case.policies:
         final = policy.final_regret.model_dump() if policy.final_regret else {}
         yield {

@@ -124,3 +124,21 @@ def test_a_solved_problem_has_gaps_and_indices(api):
 )
 def test_what_cannot_be_drawn_is_refused_with_the_reason(api, sweep, name, view, reason):
     assert reason in chart(api, sweep, name, 422, **view)["detail"]
+
+
+def test_a_policy_that_leads_from_the_start_has_overtaken_at_once(api):
+    policies = ["ucb1", {"type": "fixed", "arm": 0}]
+    results = run(api, TINY | {"policies": policies, "horizon": 9000, "sweep": {"seed": [1, 2]}})
+    assert results["cases"][0]["comparisons"][0]["crossings"][-1]["leader"] == "ucb1"
+    rows = chart(api, results, "overtaking")["concat"][0]["data"]["values"]
+    assert [row["value"] for row in rows] == [1, 1]
+
+
+def test_tiny_costs_are_called_costs_and_stay_readable(api):
+    arms = [{"type": "exponential", "mean": mean} for mean in (1e-13, 3e-13)]
+    problem = {"type": "stochastic", "arms": arms, "objective": "minimize"}
+    results = run(api, TINY | {"problem": problem, "sweep": {"seed": [1, 2]}})
+    assert "Cumulative cost" in texts(chart(api, results, "reward"))
+    tables = f"/v1/experiments/{results['id']}/tables"
+    assert "cost" in api.get(f"{tables}/policies").text.splitlines()[0].split(",")
+    assert "e-12 ± " in api.get(f"{tables}/overview").text

@@ -142,3 +142,8 @@ def test_a_service_that_does_not_answer_has_its_own_exit_code(manyarms):
         message = manyarms("list", "--url", url, code=3).stderr
     assert "No service answers" in message
     assert "secret" not in message
+
+
+def test_a_parameter_can_be_set_on_a_bare_policy(manyarms):
+    spec = json.loads(manyarms("validate", "-", "--set=policies.0.alpha=1", spec=TINY).stdout)
+    assert spec["policies"][0]["alpha"] == 1

@@ -21,10 +21,13 @@ SAME = {
     "index of a data frame": ",wifi,5G\n0,1020.5,-3\n1,12.25,4\n2,7,0.5\n",
     "addresses": "wifi,host,mac,5G\n"
     + "".join(f"{a},10.0.0.1:8080,00:11:22:33:44:55,{b}\n" for a, b in VALUES),
+    "separators in every remark": "wifi,5G,remark\n"
+    + "".join(f'{a},{b},"ok; fine|good"\n' for a, b in VALUES),
     "remarks": 'wifi,remark,5G\n1020.5,"rain;\nwind",-3\n12.25,,4\n7,dry,0.5\n',
 }
 CLOCKS = [
     ("2024-01-31T23:59:00Z", "2024-02-01T01:00:00.5+01:00", "2024-01-31T20:00:00-0500"),
+    ("2024-01-31T23:59Z", "2024-02-01T01:00+01:00", "2024-02-01T00:01Z"),
     ("2024-01-31", "2024-01-31 00:01", "2024-01-31 00:01:30"),
     ("30/01/2024 9:00", "31/01/2024 8:00", "01/02/2024 7:00"),
     ("1/31/2024 11:00 AM", "1/31/2024 1:00 PM", "2/1/2024 12:00 AM"),
@@ -162,3 +165,29 @@ def test_every_digit_survives_a_file_of_several_batches(monkeypatch):
     values = np.random.default_rng(1).normal(size=(500, 3)) * [1e-9, 1, 1e30]
     text = "a,b,c\n" + "\n".join(",".join(map(repr, row)) for row in values.tolist())
     assert np.array_equal(read(text).dataset.values, values)
+
+
+@pytest.mark.parametrize("width", [1, 2])
+def test_a_first_row_of_gaps_is_no_header(width):
+    rows = [("wifi", "lte"), ("NA", "NA"), ("20", "27"), ("21", "28")]
+    dataset = read("\n".join(",".join(row[:width]) for row in rows)).dataset
+    assert dataset.columns == ["wifi", "lte"][:width]
+    assert dataset.values[:, 0].tolist() == [20, 20, 21]
+
+
+def test_a_carrier_is_no_clock():
+    dataset = read("T-Mobile,Verizon\n3e9,1\n2e9,2\n4e9,3\n").dataset
+    assert dataset.values.tolist() == [[3e9, 1], [2e9, 2], [4e9, 3]]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("host,a\nx,1\ny,2\nTotal (ms),3\n", "Line 4 is a summary"),
+        ("a,b\n1,5\n2,5\n3,4\n4,5\n10,\n", "Line 6 holds the sum"),
+        ("wifi lte\n120 227\n130 228\n", "may be several numbers"),
+    ],
+)
+def test_what_could_pass_for_measurements_is_refused(text, words):
+    with pytest.raises(MeasurementsError, match=words):
+        read(text)

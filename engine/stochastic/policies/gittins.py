@@ -48,7 +48,13 @@ class Gittins(BayesianPolicy):
     def rule(self, world: World) -> Rule:
         lookahead = beta_lookahead(self.discount, _TOLERANCE / 2)
         cost = 10 * lookahead**1.5 if self.belief(world).type == "beta" else 20
-        speed = Speed(arm_nanoseconds=cost / world.arms, has_shortcut=True, explores=0, grain=256)
+        speed = Speed(
+            arm_nanoseconds=cost / world.arms,
+            has_shortcut=True,
+            explores=0,
+            is_lazy=True,
+            grain=256,
+        )
         rule = self.bayesian_rule(world, _choose, speed, _REMEMBERED**2 + 2 * (lookahead + 2))
         uses_beta, prior_count, _ = rule.settings
 

@@ -40,7 +40,10 @@ class Mli(StochasticPolicy):
             raise SpecError.at("d2", detail=detail)
         as_printed = self.schedule == "as_printed"
         settings = (-math.inf, self.d1 * world.arms, self.d2 * duration, duration, as_printed)
-        return greedy_rule(world, _choose, 0.2 if as_printed else 0.003, *settings)
+        rule = greedy_rule(world, _choose, 0.2 if as_printed else 0.003, *settings)
+        later = world.horizon / math.log(world.horizon + 2) if as_printed else world.horizon**0.5
+        measures = min(world.horizon, self.d1 * world.arms + later)
+        return rule._replace(speed=rule.speed._replace(measures=measures))
 
 
 @step

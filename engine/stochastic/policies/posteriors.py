@@ -4,9 +4,9 @@ Both add a prior's count and total to the arm's own. Normal ones are in units of
 """
 
 import math
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from engine.draws import Key
 from engine.faults import SpecError
@@ -38,6 +38,12 @@ class GaussianBelief(Entry):
     type: Literal["gaussian"] = "gaussian"
     mean: Real = 0.0
     sd: Positive | None = None
+
+    @model_validator(mode="after")
+    def _check_spread(self) -> Self:
+        if self.mean and self.sd is None:
+            raise SpecError.at("sd", detail="Give an `sd`: without one the prior is flat")
+        return self
 
 
 Belief: TypeAlias = one_of((BetaBelief, GaussianBelief))  # type: ignore[valid-type]

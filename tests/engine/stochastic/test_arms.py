@@ -108,3 +108,25 @@ def test_clipping_is_reported():
     arms = [{"type": "exponential", "mean": 1}, 0.5]
     ucb1, exp3 = simulate(arms, "ucb1", "exp3", horizon=9, runs=2, reward_range=[0, 3]).policies
     assert (ucb1.notes, exp3.notes[0].code) == ([], "clipped_samples")
+
+
+def test_a_trace_says_what_limits_its_results():
+    def codes(arm, **options):
+        case = simulate([arm], "ucb1", horizon=100, datasets=DATASETS, **options)
+        return [note.code for note in case.notes if note.code != "no_asymptotic_bound"]
+
+    assert codes(trace()) == ["few_trace_starts", "reward_range"]
+    assert codes(trace(block=10), reward_range=[0, 80]) == []
+
+
+def test_means_that_differ_only_by_rounding_are_equal():
+    result = only([{"type": "uniform", "low": 0.1, "high": 0.7}, 0.4], "uniform", horizon=50)
+    assert (result.final_regret.max, min(result.best_arm_rate)) == (0, 1)
+
+
+def test_pauses_leave_a_chain_as_it_was(monkeypatch):
+    changes = [{"at": 150, "arms": [0.5, SLOW_CHAIN]}]
+    document = spec([SLOW_CHAIN] * 2, "ucb1", horizon=400, use_duration=3, changes=changes)
+    unpaused = actions(document)
+    monkeypatch.setattr("engine.stochastic.plan._SLICE_SECONDS", 1e-9)
+    assert actions(document) == unpaused

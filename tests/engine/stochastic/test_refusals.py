@@ -22,7 +22,7 @@ def chain(*rows):
 @pytest.mark.parametrize(
     ("arm", "pointer", "words"),
     [
-        (1.5, "", "less than or equal to 1"),
+        (1.5, "", "from 0 to 1"),
         (True, "", "valid number"),
         ("0.5", "", "`type`"),
         ({"type": "bernoulli", "p": -1}, "/p", "greater than or equal to 0"),
@@ -58,6 +58,21 @@ def test_bad_arms(arm, pointer, words):
     [
         ({"arms": [trace()], "horizon": 101}, "/problem/arms/0", "`wrap`"),
         ({"arms": [{"type": "bernoulli", "p": 0, "copies": 10**15}]}, "/problem/arms", "limit"),
+        (
+            {"arms": [chain([1])], "use_duration": 10**8, "horizon": 10**9},
+            "/problem/use_duration",
+            "every tick",
+        ),
+        (
+            {"policy": {"type": "mli", "d1": 1e15}, "use_duration": 1e12, "horizon": 1e15},
+            "/horizon",
+            "CPU",
+        ),
+        (
+            {"policy": {"type": "thompson", "prior": {"type": "gaussian", "mean": 9}}},
+            "/policies/0/prior/sd",
+            "flat",
+        ),
         ({"plays": 6}, "/problem/plays", "only 5 arms"),
         ({"reward_range": [1, 0]}, "/problem/reward_range", "low below high"),
         ({"reward_range": [2, 3]}, "/problem/reward_range", "Widen"),
