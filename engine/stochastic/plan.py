@@ -105,8 +105,8 @@ class Plan(NamedTuple):
 
     @property
     def _plain_nanoseconds(self) -> float:
-        arms = self.world.arms
-        return arms * self.rule.speed.arm_nanoseconds + self.options.plays * (20 + arms)
+        plays = self.options.plays
+        return self.world.arms * (self.rule.speed.arm_nanoseconds + plays - 1) + 25 * plays
 
     @property
     def _run_bytes(self) -> int:
