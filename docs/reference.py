@@ -23,7 +23,7 @@ and logarithms are natural. Every policy also takes a `label`, its name in the r
 def _row(parameter: Parameter) -> str:
     default = "required" if parameter.required else f"`{json.dumps(parameter.default)}`"
     meaning = parameter.description.replace("|", "\\|")
-    if parameter.choices:
+    if parameter.choices and not isinstance(parameter.default, bool):
         meaning += f" One of {', '.join(f'`{choice}`' for choice in parameter.choices)}."
     return f"| `{parameter.name}` | {default} | {meaning} |"
 

@@ -18,7 +18,7 @@ class Parameter(Result):
     description: str
     required: bool
     default: JsonValue
-    choices: list[JsonValue]
+    choices: list[JsonValue] | None
     """The values that it can take, if they are few."""
 
 
@@ -38,6 +38,8 @@ class Catalog(Result):
 
 
 def _choices(annotation: object) -> list[JsonValue]:
+    if annotation is bool:
+        return [True, False]
     if get_origin(annotation) is Literal:
         return list(get_args(annotation))
     members = get_args(annotation) if get_origin(annotation) is Union else ()
@@ -57,7 +59,7 @@ def _describe(family: str, entries: Sequence[type[Entry]]) -> list[CatalogEntry]
                     description=" ".join((field.description or "").split()),
                     required=field.is_required(),
                     default=None if field.is_required() else field.get_default(),
-                    choices=_choices(field.annotation),
+                    choices=_choices(field.annotation) or None,
                 )
                 for name, field in entry.model_fields.items()
                 if name != "type"

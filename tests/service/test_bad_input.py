@@ -23,7 +23,7 @@ def arms(text):
 @pytest.mark.parametrize(
     ("text", "pointer", "hint"),
     [
-        (arms("[0.5, 1.5]"), "/problem/arms/1", "less than or equal to 1"),
+        (arms("[0.5, 1.5]"), "/problem/arms/1", "from 0 to 1"),
         (arms("[0.5, NaN]"), "/problem/arms/1", "finite"),
         (arms('[{"type": "constant", "value": 1e999}]'), "/problem/arms/0/value", "finite"),
         (arms('[{"type": "bernouli"}]'), "/problem/arms/0/type", "`bernoulli`"),
