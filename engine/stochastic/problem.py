@@ -17,7 +17,7 @@ class Change(Model):
 
 
 class StochasticProblem(Entry):
-    """Arms with unknown rewards. A policy uses an arm for its gain, or measures it, quickly."""
+    """Arms with unknown rewards, which a policy learns by using or measuring them."""
 
     formula = "regret per tick: (μ* − μ_k)/N while using arm k, and μ*/N while measuring"
     type: Literal["stochastic"] = "stochastic"

@@ -8,9 +8,9 @@ from pydantic import Field
 from engine.jit import step
 from engine.schema import Count, Floats, Probability
 from engine.stochastic.agent import COUNT, OWN, SCORE, TOTAL, any_arm, highest, set_sums
-from engine.stochastic.laws import Record
+from engine.stochastic.laws import BERNOULLI, Record
 from engine.stochastic.policies.indices import estimate_of, log_samples
-from engine.stochastic.policies.kl import DivergencePolicy, kl_index, signal_divergence
+from engine.stochastic.policies.kl import FAMILY, DivergencePolicy, kl_index, signal_divergence
 from engine.stochastic.rule import Rule, Speed
 from engine.stochastic.world import World
 
@@ -47,7 +47,7 @@ class GlrKlUcb(DivergencePolicy):
         period = min(world.arms // share, 2**53) if share else 0
         settings = (self.delta or steps**-0.5, period, self.restart == "global", self.test_every)
         splits = min(_SPLITS, steps // _SPLIT_EVERY + 1)
-        speed = Speed(arm_nanoseconds=70 + 30 * splits / self.test_every / world.arms)
+        speed = Speed(arm_nanoseconds=70 + 3 * splits / self.test_every / world.arms)
         rule = self.divergence_rule(world, _choose, speed, *settings)
         return rule._replace(learn=_test_for_change, memory=2 * splits * world.arms)
 
@@ -83,11 +83,16 @@ def _store_split(table: Floats, splits: Floats, arm: int) -> None:
 def _has_changed(agent: Record, table: Floats, splits: Floats, arm: int) -> bool:
     count, total = table[COUNT, arm], table[TOTAL, arm]
     threshold = math.log(3 * count**1.5 / agent.settings[_DELTA])
+    mean = total / count
+    variance = mean * (1 - mean) if agent.settings[FAMILY] == BERNOULLI else 0.0
     for split in range(int(table[_STORED, arm])):
         early, early_total = splits[2 * split], splits[2 * split + 1]
         late, late_total = count - early, total - early_total
-        evidence = early * signal_divergence(agent, early_total / early, total / count)
-        evidence += late * signal_divergence(agent, late_total / late, total / count)
+        # χ² bounds the Bernoulli divergence, and rules out most splits with no logarithm.
+        if (early_total - early * mean) ** 2 * count < threshold * variance * early * late:
+            continue
+        evidence = early * signal_divergence(agent, early_total / early, mean)
+        evidence += late * signal_divergence(agent, late_total / late, mean)
         # Only rounding can make it infinite.
         if threshold <= evidence < math.inf:
             return True

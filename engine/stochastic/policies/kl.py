@@ -15,7 +15,7 @@ from engine.stochastic.policies.indices import MEMORY_PER_ARM, Estimate, raised
 from engine.stochastic.rule import Choose, Rule, Speed
 from engine.stochastic.world import World
 
-_FAMILY, _SIGN, _C = range(3)
+FAMILY, _SIGN, _C = range(3)
 
 
 class DivergencePolicy(StochasticPolicy):
@@ -44,7 +44,7 @@ class DivergencePolicy(StochasticPolicy):
 
 @step
 def signal_divergence(agent: Record, mean: float, other: float) -> float:
-    family = int(agent.settings[_FAMILY])
+    family = int(agent.settings[FAMILY])
     if family == BERNOULLI:
         return divergence(family, min(max(mean, 0.0), 1.0), min(max(other, 0.0), 1.0))
     return divergence(family, agent.settings[_SIGN] * mean, agent.settings[_SIGN] * other)
@@ -73,7 +73,7 @@ def _kl_level(agent: Record, samples: float) -> float:
 def kl_index(agent: Record, arm: Estimate, level: float) -> float:
     if arm.count == 0:
         return math.inf
-    family, sign = int(agent.settings[_FAMILY]), agent.settings[_SIGN]
+    family, sign = int(agent.settings[FAMILY]), agent.settings[_SIGN]
     return confidence_bound(family, arm.mean, level / arm.count, sign)
 
 
