@@ -1,6 +1,7 @@
 """Tables as CSV, Markdown and LaTeX. In each of them users' text stays text."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Literal
 
@@ -9,14 +10,24 @@ from service.tables.table import Table
 
 Format = Literal["csv", "markdown", "latex"]
 
+
+def _greek(letter: str) -> str:
+    name = unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")
+    return name.title() if letter.isupper() else name.lower()
+
+
+# pdfLaTeX stops at these, and knows them only as commands of its mathematics.
+MATHEMATICS = {"±": "pm", "≤": "leq", "≥": "geq", "≈": "approx", "∞": "infty", "√": "surd"} | {
+    letter: _greek(letter) for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+}
 LATEX_SIGNS = {
+    **{sign: f"$\\{command}$" for sign, command in MATHEMATICS.items()},
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    "±": r"$\pm$",
     "−": "$-$",
     # After a line's end or a rule, these would start an optional argument.
     "[": "{[}",

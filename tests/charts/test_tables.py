@@ -32,6 +32,11 @@ def test_latex_escapes_every_special_sign():
     assert lines[5].startswith(r"{[}red]a\textbar{}b\_\%\textbackslash{}")
 
 
+def test_latex_spells_out_greek_letters():
+    line = as_latex(Table("", ["policy"], [["ε ≤ λΔ"]])).splitlines()[4]
+    assert line == r"$\epsilon$ $\leq$ $\lambda$$\Delta$ \\"
+
+
 def test_rounding_hides_no_value_and_leaves_swept_values_alone():
     table = Table("", ["key", "value"], [[0.123456, 1234.56], [2, 2345.67], [3, 1e-5]], keys=1)
     assert table.texts() == [["0.123456", "1,235"], ["2", "2,346"], ["3", "1e-05"]]
