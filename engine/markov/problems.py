@@ -3,7 +3,7 @@
 from collections.abc import Sized
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from engine.faults import SpecError
 from engine.schema import (
@@ -196,6 +196,16 @@ else:
 class DiscountedProblem(Entry):
     discount: Discount
     """β, the weight of each step against the one before. 1 needs a `horizon` in solve mode."""
+
+    @field_validator("discount", mode="before")
+    @classmethod
+    def _no_average_reward(cls, discount: object) -> object:
+        if discount is None:
+            raise ValueError(
+                "Only `restless` problems take null, for average reward. Give a discount below 1, "
+                "or 1 with a `horizon` in solve mode"
+            )
+        return discount
 
 
 class PlayedTogether(Model):

@@ -45,6 +45,7 @@ def accept(problem, **fields):
         (rested([ARM | {"start": 3}]), {}, "/problem/arms/0/start", "from 0 to 2"),
         (rested([ARM | {"terminal_rewards": [1]}]), {}, "/problem/arms/0/terminal_rewards", "3"),
         (rested([ARM], 1), {}, "/problem/discount", "`horizon`"),
+        (rested([ARM], None), {}, "/problem/discount", "Only `restless` problems take null"),
         (rested([ARM], 1), SIMULATE, "/problem/discount", "solve mode"),
         (rested([ARM], 1 - 1e-12), {}, "/problem/discount", "too close to 1"),
         (rested([ARM], 1), {"horizon": 3, "policies": ["gittins"]}, "/policies/0", "below 1"),
