@@ -1,5 +1,6 @@
 """What is wrong with a spec, and where."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
@@ -52,8 +53,14 @@ def _faults(line: ErrorDetails) -> Iterator[Fault]:
         yield from (Fault(line["loc"] + path, detail) for path, detail in cause.faults)
     elif line["type"] == "missing":
         yield Fault(line["loc"], f"Add the required field `{line['loc'][-1]}`")
+    elif line["type"] == "model_type":
+        yield Fault(line["loc"], "Give an object here, with the fields that the catalog lists")
+    elif cause:
+        yield Fault(line["loc"], str(cause))
     else:
-        yield Fault(line["loc"], str(cause or line["msg"]))
+        # pydantic writes out every digit of a bound such as 1e100.
+        message = re.sub(r"[\d.]{25,}", lambda digits: f"{float(digits[0]):g}", line["msg"])
+        yield Fault(line["loc"], message)
 
 
 def _locate(path: Sequence[str | int], document: object) -> Path:

@@ -29,8 +29,8 @@ Ints = NDArray[np.int64]
 MAX_INTEGER = 2**53 - 1
 # Sums of squares of such numbers over any horizon stay finite.
 MAX_MAGNITUDE = 1e100
-# Forgives probabilities that were rounded to three or more decimals, as in 0.333 × 3.
-SUM_TOLERANCE = 2e-3
+# How far from 1 any probabilities may sum, and how far those that look rounded.
+SUM_TOLERANCE, ROUNDED_SUM_TOLERANCE = 0.002, 0.02
 
 
 def suggest(word: object, known: Iterable[str]) -> str:
@@ -113,9 +113,15 @@ def _printable(text: str) -> str:
     return text
 
 
+def _is_rounding(row: list[float], error: float) -> bool:
+    """Whether rounding to the decimals that were typed explains the error, as in 0.33 × 3."""
+    decimals = next((d for d in (2, 3, 4) if all(round(p, d) == p for p in row)), 5)
+    return error + 1e-9 < min(ROUNDED_SUM_TOLERANCE, sum(map(bool, row)) * 0.5 / 10.0**decimals)
+
+
 def _distribution(row: list[float], name: str = "The probabilities") -> list[float]:
     total = math.fsum(row)
-    if abs(total - 1) > SUM_TOLERANCE:
+    if abs(total - 1) > SUM_TOLERANCE and not _is_rounding(row, abs(total - 1)):
         raise ValueError(f"{name} must sum to 1, but the sum is {total:.6g}")
     return row
 

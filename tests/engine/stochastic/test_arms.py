@@ -32,6 +32,7 @@ def trace(column="wifi", **options):
         ({"type": "constant", "value": 7}, 7, 0),
         ({"type": "discrete", "values": [0, 1, 5], "probabilities": [0.5, 0, 0.5]}, 2.5, 2.5),
         ({"type": "discrete", "values": [0, 3, 6], "probabilities": [0.3333] * 3}, 3, 6**0.5),
+        ({"type": "discrete", "values": [0, 3, 6], "probabilities": [0.33] * 3}, 3, 6**0.5),
         (SLOW_CHAIN, 1, 3**0.5),
     ],
     ids=str,

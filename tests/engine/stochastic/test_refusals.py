@@ -39,6 +39,8 @@ def chain(*rows):
         ({"type": "poisson", "mean": {"type": "uniform", "copies": 2}}, "/mean", "plain numbers"),
         ({"type": "discrete", "values": [1], "probabilities": [0.5, 0.5]}, "/probabilities", "one"),
         (chain([0.7, 0.2, 0.1], [0.3333] * 3, [0.45, 0.9, 0.45]), "/transitions/2", "Row 2.*1.8"),
+        (chain([0.5, 0.49], [0.5, 0.5]), "/transitions/0", "0.99"),
+        ({"type": "constant", "value": 1e101}, "/value", "equal to 1e+100"),
         (chain([1, 0], [0, 1]), "/transitions", "several closed sets"),
         (trace(dataset="pong"), "/dataset", "Upload it"),
         (trace("WiFi"), "/column", "Did you mean `wifi`"),
