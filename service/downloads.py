@@ -25,9 +25,20 @@ def cell(value: object) -> object:
 
 
 def csv_lines(rows: Iterable[Sequence[object]]) -> bytes:
+    return b"".join(csv_pieces(rows))
+
+
+def csv_pieces(rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
+    """Lines a block at a time, since each repeats the swept values, which can be matrices."""
     text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    return text.getvalue().encode()
+    writer = csv.writer(text)
+    for row in rows:
+        writer.writerow(row)
+        if text.tell() >= BLOCK_BYTES:
+            yield text.getvalue().encode()
+            text.seek(0)
+            text.truncate()
+    yield text.getvalue().encode()
 
 
 def _blocks(pieces: Iterator[bytes]) -> Iterator[bytes]:

@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from engine.results import CaseResult
 from service.bodies import ExperimentResults
 from service.dependencies import Service, Succeeded, stored_spec
-from service.downloads import cell, csv_lines, download
+from service.downloads import cell, csv_lines, csv_pieces, download
 from service.openapi import GIVES_CSV, NOT_MODIFIED
 from service.problems import documented
 from worker.store.results import read_cases, series_in
@@ -43,7 +43,7 @@ def get_results_csv(request: Request, service: Service, record: Succeeded) -> Re
             if number == 0:
                 keys = ["case", *map(cell, case.parameters), "policy", "t"]
                 yield csv_lines([[*keys, *SERIES, "asymptotic_bound", "value", "gap"]])
-            yield csv_lines(_rows(number, case))
+            yield from csv_pieces(_rows(number, case))
 
     return download(request, record, "results.csv", pieces())
 

@@ -13,7 +13,7 @@ from engine.schema import MAX_INTEGER
 from engine.version import ENGINE_VERSION
 from service.bodies import FinalRegrets
 from service.dependencies import Service, Succeeded, no_such_experiment
-from service.downloads import cell, csv_lines, download
+from service.downloads import cell, csv_lines, csv_pieces, download
 from service.openapi import GIVES_CSV, NOT_MODIFIED
 from service.problems import RETRY_SOON, Problem, documented
 from worker.runner import load_experiment
@@ -72,7 +72,7 @@ def get_runs_csv(request: Request, service: Service, record: Succeeded) -> Respo
             keys = (run_set.case, *map(cell, run_set.parameters.values()), cell(run_set.label))
             for offset in range(0, run_set.runs, PAGE_RUNS):
                 page = results.read_finals(service.database, record.id, run_set, offset, PAGE_RUNS)
-                yield csv_lines((*keys, *run) for run in enumerate(page.tolist(), offset))
+                yield from csv_pieces((*keys, *run) for run in enumerate(page.tolist(), offset))
 
     return download(request, record, "runs.csv", pieces())
 

@@ -7,7 +7,7 @@ import math
 import pytest
 
 from engine.experiment import Experiment
-from service.downloads import cell
+from service.downloads import BLOCK_BYTES, cell, csv_pieces
 from service.openapi import EXAMPLES
 from tests.support.client import TINY, body, run
 from tests.support.trials import undisturbed
@@ -85,6 +85,13 @@ def test_a_solved_experiment_has_values_and_no_runs(api):
 )
 def test_a_cell_is_never_a_formula(value, written):
     assert cell(value) == written
+
+
+def test_wide_rows_are_written_a_block_at_a_time():
+    wide = "x" * (BLOCK_BYTES // 4)
+    pieces = list(csv_pieces((wide, run) for run in range(20)))
+    assert max(map(len, pieces)) < 2 * BLOCK_BYTES
+    assert b"".join(pieces).decode() == "".join(f"{wide},{run}\r\n" for run in range(20))
 
 
 def test_final_regrets_page_across_stored_pages(any_api):
