@@ -1,6 +1,7 @@
 """Request bodies: bounded as they arrive, and worked on away from the event loop."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
@@ -55,10 +56,27 @@ JsonBody = Annotated[bytes, Depends(_json_body)]
 CsvBody = Annotated[bytes, Depends(_csv_body)]
 
 
-async def digest(service: Parts, body: bytes, work: Callable[[], Value]) -> Value:
+async def digest(service: Parts, body: bytes, work: Callable[[], Value], passes: int = 1) -> Value:
     """Work on a body in a thread. Large ones take turns, as they need many times their size."""
-    lane = service.large_bodies if len(body) > LARGE_BODY_BYTES else service.small_bodies
+    is_large = len(body) * passes > LARGE_BODY_BYTES
+    lane = service.large_bodies if is_large else service.small_bodies
     return await to_thread.run_sync(work, limiter=lane)
+
+
+async def digest_spec(service: Parts, body: bytes, work: Callable[[], Value]) -> Value:
+    """A sweep is checked once for each case, so a short one can take as long as a large body."""
+    cases = 1
+    if len(body) <= LARGE_BODY_BYTES and b"sweep" in body.replace(b"\0", b""):  # UTF-16 too
+        cases = await digest(service, body, lambda: _case_count(body))
+    # Past the limit it is refused at once, and need not wait for that.
+    return await digest(service, body, work, cases if cases <= service.settings.max.cases else 1)
+
+
+def _case_count(body: bytes) -> int:
+    match parse_json(body):
+        case {"sweep": dict(sweep)}:
+            return math.prod(len(values) for values in sweep.values() if isinstance(values, list))
+    return 1
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from service.dependencies import (
     find_experiment,
     stored_spec,
 )
-from service.intake import JsonBody, digest, parse_json
+from service.intake import JsonBody, digest_spec, parse_json
 from service.openapi import GIVES_SPEC, TAKES_SPEC
 from service.paging import PageSize, PageToken, page_of
 from service.problems import Problem, documented
@@ -101,7 +101,8 @@ async def submit_experiment(
     idempotency_key: IdempotencyKey = "",
 ) -> ExperimentStatus:
     """Store an experiment and queue it. From this answer on, no fault can lose it."""
-    record = await digest(service, body, partial(_store_once, service, body, idempotency_key))
+    store = partial(_store_once, service, body, idempotency_key)
+    record = await digest_spec(service, body, store)
     # It was accepted, whatever happens during the wait.
     with suppress(Problem, *OUTAGES):
         record = await await_end(service, record, seconds)
@@ -124,7 +125,7 @@ async def validate_spec(service: Service, body: JsonBody) -> Response:
         spec = experiment.spec.model_dump_json()
         return f'{{"spec":{spec},"estimate":{estimate.model_dump_json()}}}'
 
-    return Response(await digest(service, body, check), media_type="application/json")
+    return Response(await digest_spec(service, body, check), media_type="application/json")
 
 
 @router.get("/experiments")
