@@ -1,9 +1,10 @@
 """How the engine compiles its loops. There is no fastmath, which would vary by processor."""
 
 import os
+import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -25,7 +26,11 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 @cache
 def _cache_directory(family: str) -> str:
     # numba misses changes to a callee in another file, so the directory names all the sources.
-    return str(_CACHE_ROOT / fingerprint("jit.py", "draws.py", "bayes/*.py", f"{family}/**/*.py"))
+    directory = _CACHE_ROOT / fingerprint("jit.py", "draws.py", "bayes/*.py", f"{family}/**/*.py")
+    with suppress(OSError):
+        directory.mkdir(parents=True, exist_ok=True)
+    # Where it cannot write, numba would cache beside the sources, and go stale there.
+    return str(directory) if os.access(directory, os.W_OK) else tempfile.mkdtemp(prefix="manyarms-")
 
 
 @contextmanager
