@@ -1,6 +1,6 @@
 FROM python:3.11-slim AS build
 RUN pip install --no-cache-dir uv
-ENV UV_PROJECT_ENVIRONMENT=/opt/manyarms UV_COMPILE_BYTECODE=1 UV_PYTHON_DOWNLOADS=never
+ENV UV_PROJECT_ENVIRONMENT=/opt/manyarms UV_PYTHON_DOWNLOADS=never
 WORKDIR /source
 # Libraries first, so that a change to the source does not install them again.
 COPY pyproject.toml uv.lock ./

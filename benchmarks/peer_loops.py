@@ -32,7 +32,7 @@ def pymab(policy: str, means: list[float]) -> Simulate:
     player = {
         "ucb1": policies.UCBPolicy(n_arms=len(means)),
         "thompson": policies.BernoulliThompsonSamplingPolicy(n_arms=len(means)),
-        "kl_ucb": policies.KLUCBPolicy(n_arms=len(means), c=0),
+        "kl_ucb": policies.KLUCBPolicy(n_arms=len(means), c=1e-9),
     }[policy]
     arms = library.BanditEnvironment(np.array(means), library.BernoulliReward())
     return lambda runs: library.Experiment(
