@@ -63,7 +63,7 @@ def test_a_bad_spec_is_refused_at_its_field(embedded, text, pointer, hint):
     ("content", "hint"),
     [
         (b"", "line 1 column 1"),
-        (b'{\n"runs": 5,\n}', "line 3 column 1"),
+        (b'{\n"runs": 5\n"seed": 1}', "line 3 column 1"),
         (b'{"name": "\xe9"}', "utf-8"),
         (b"[" * 100_000, "nested too deeply"),
         (b"1" * 100_000, "digits"),

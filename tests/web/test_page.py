@@ -168,7 +168,10 @@ def test_the_list_searches_cancels_and_deletes(visit, embedded):
 
 def test_a_failure_and_an_unknown_id_are_explained(visit, embedded):
     experiment = run(embedded.client, TINY)["id"]
-    with closing(sqlite3.connect(embedded.directory / "manyarms.db", 60)) as database, database:
+    with (
+        closing(sqlite3.connect(embedded.directory / "manyarms.db", timeout=60)) as database,
+        database,
+    ):
         fail = "UPDATE experiments SET status = 'failed', error = 'Out of memory' WHERE id = ?"
         database.execute(fail, [experiment])
     page = visit(embedded, f"#/experiments/{experiment}", refusals=[404])
