@@ -83,8 +83,7 @@ def test_a_new_experiment_goes_first_and_then_they_take_turns(database):
     small = submit(database, 2)
     assert claim(database).experiment_id == small
     rest = [claim(database).experiment_id for _ in range(5)]
-    assert rest[0] == large
-    assert small in rest[:3]
+    assert rest == [large, small, large, large, large]
     assert claim(database) is None
 
 

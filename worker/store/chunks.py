@@ -60,9 +60,16 @@ _NEXT_IN_TURN = (
 _LOCK_NEXT_IN_TURN = _NEXT_IN_TURN.with_for_update(skip_locked=True)
 _LOCK = sa.select(experiments.c.id).where(experiments.c.id == _OWNER).with_for_update()
 _UPDATE_OWNER = experiments.update().where(experiments.c.id == _OWNER)
+# Turns must differ even within one tick of the clock, which in SQLite is a millisecond.
+_AFTER_LAST_TURN = (
+    sa.select(sa.func.max(experiments.c.served_at) + 1e-6)
+    .where(IS_ACTIVE)
+    .correlate(None)
+    .scalar_subquery()
+)
 _SERVE = _UPDATE_OWNER.values(
     status=Status.RUNNING,
-    served_at=NOW,
+    served_at=sa.case((_AFTER_LAST_TURN > NOW, _AFTER_LAST_TURN), else_=NOW),
     started_at=sa.func.coalesce(experiments.c.started_at, NOW),
 )
 _LEASE = (
