@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.case import Pulse
+from engine.markov.finite.classes import gains_last
 from engine.markov.finite.joint import START, Joint, Table
 from engine.markov.model import total_weight
 from engine.markov.work import held
@@ -29,6 +30,7 @@ class Chooser(NamedTuple):
     picked: Callable[[Floats], Floats]
     charges: Floats | float  # the switching costs that `picked` leaves out
     first: Callable[[Floats], Floats]  # the chance of each first action, given their worth
+    fixed: bool = True  # whether the worth has no say in the pick
 
 
 class Values(NamedTuple):
@@ -40,7 +42,7 @@ class Values(NamedTuple):
 
 
 def optimally(joint: Joint) -> Chooser:
-    return Chooser(joint.best, 0, lambda worth: np.arange(len(worth)) == worth.argmax())
+    return Chooser(joint.best, 0, lambda worth: np.arange(len(worth)) == worth.argmax(), False)
 
 
 def by_table(joint: Joint, table: Table) -> Chooser:
@@ -98,18 +100,22 @@ def iterate(joint: Joint, chooser: Chooser, worth: Floats, sweeps: int, pulse: P
     """Value iteration, with MacQueen's bounds or, for average reward, Odoni's."""
     discount = joint.bandit.discount
     change = np.full(1, np.inf)
+    policy = chooser.picked if chooser.fixed else None
     for sweep in range(max(1, sweeps)):
         improved = _sweep(joint, chooser, worth)
-        if sweep % SWEEPS_PER_CHECK == 0 or sweep >= sweeps - 1:
+        last = sweep >= sweeps - 1
+        if sweep % SWEEPS_PER_CHECK == 0 or last:
             earlier, change = change, improved - worth
             low, high = float(change.min()), float(change.max())
             tolerance = TOLERANCE * max(-improved.min(), improved.max())
             settled = high - low <= tolerance
             multichain = (
                 discount == 1
+                and (sweep.bit_count() == 1 or last)  # the test costs as much as all sweeps so far
                 and high - low > 1e6 * tolerance
                 and np.abs(change - earlier).max() <= tolerance / 4
                 and _grows_for_ever(joint, chooser, worth, change, tolerance)
+                and gains_last(joint, policy, change, 1e3 * tolerance, sweep, held(pulse, 0.5))
             )
             if settled or multichain:
                 break

@@ -139,12 +139,46 @@ def test_average_reward_is_the_limit_of_discounted_reward(method, seed):
 
 def test_average_reward_pays_any_price_to_reach_a_better_class():
     stay, move = chain(np.eye(2), [0, 1]), chain([[0, 1], [0, 1]], [-500, 1])
-    nothing = chain([[1]], [0])
-    arms = [{"passive": stay, "active": move}, {"passive": nothing, "active": nothing}]
-    result = solve(restless(arms, None), ["myopic", "whittle"])
+    result = solve(beside_an_idle_arm(move, stay), ["myopic", "whittle"])
     assert result.solution.optimal_value == pytest.approx(1)
     assert values(result) == pytest.approx({"myopic": 0, "whittle": None}, abs=1e-9)
     assert codes(result.policies[1]) == ["multichain"]
+
+
+def uphill(states, up):
+    """A walk that pays only at the top, where it stays."""
+    transitions = up * np.eye(states, k=1) + (1 - up) * np.eye(states, k=-1)
+    transitions[0, 0], transitions[-1] = 1 - up, np.eye(states)[-1]
+    return chain(transitions, np.eye(states)[-1])
+
+
+def beside_an_idle_arm(active, passive):
+    nothing = chain([[1]], [0])
+    arms = [{"active": active, "passive": passive}, {"active": nothing, "passive": nothing}]
+    return restless(arms, None)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("walk", [uphill(2, 1e-13), uphill(12, 0.1), uphill(25, 0.1)])
+def test_states_that_are_hardly_ever_left_are_not_taken_for_closed(method, walk, monkeypatch):
+    monkeypatch.setattr("engine.markov.finite.size.MAX_SWEEPS", 5000)
+    waiting = walk | {"transitions": np.eye(len(walk["rewards"])).tolist()}
+    result = solve(beside_an_idle_arm(walk, waiting), ["uniform"], method={"optimum": method})
+    assert (result.solution.optimal_value, values(result)) == (None, {"uniform": None})
+    assert codes(result) == codes(result.policies[0]) == ["not_converged"]
+    assert result.notes[0].message.endswith(" and 1.")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_gamble_that_can_be_put_off_for_ever_has_its_average(method):
+    ruin = uphill(12, 0.4)
+    ruin["transitions"][0] = np.eye(12)[0].tolist()
+    problem = beside_an_idle_arm(ruin, ruin | {"transitions": np.eye(12).tolist()})
+    problem["arms"][0]["start"] = 6
+    result = solve(problem, ["uniform"], method={"optimum": method})
+    chance = pytest.approx((1.5**6 - 1) / (1.5**11 - 1), abs=1e-7)
+    assert result.solution.optimal_value == chance
+    assert values(result)["uniform"] == chance
 
 
 def test_long_cycles_near_discount_one():
