@@ -63,7 +63,8 @@ class Size:
         states = sum(kind.states for kind in self.kinds)
         for kind in self.kinds:
             solve = 3e-5 + kind.states**3 * FLOP_SECONDS
-            seconds += 1e-4 + solve * (4 if self.restless else 1)
+            passes = 2 if self.discount == 1 else 1
+            seconds += 1e-4 + solve * (4 * passes if self.restless else 1)
             if (controls := _controls(kind)) > 1:
                 seconds += controls * kind.states * (5e-5 + 4e-10 * controls * kind.states**2)
             if arriving(self.problem):

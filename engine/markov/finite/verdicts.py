@@ -112,7 +112,8 @@ def missing_index(arm: Arm, indices: ArmIndices) -> Note:
         )
         return Note(code="not_indexable", message=message)
     message = (
-        "The arm is multichain: under some policy its average reward depends on where it starts, "
-        "so it has no average-reward index. Give a `discount` close to 1 instead."
+        "The arm is multichain, or so nearly that rounding would decide its average-reward index: "
+        "under some policy, parts of it hardly ever or never reach each other. "
+        "Give a `discount` close to 1 instead."
     )
     return Note(code="multichain", message=message)

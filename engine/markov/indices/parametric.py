@@ -17,6 +17,9 @@ from engine.markov.ties import levelled
 from engine.markov.work import held
 from engine.schema import Floats, Ints
 
+# Under average reward, a change of control that lasts more steps than this is lost in rounding.
+LONGEST_EFFECT = 1e7
+
 
 class Sweep(NamedTuple):
     profile: Profile
@@ -26,7 +29,7 @@ class Sweep(NamedTuple):
 
 
 def lower_the_price(arm: Arm, discount: float, pulse: Pulse) -> Sweep | None:
-    """Follow the optimal policy as the price falls from +∞. None if one is multichain."""
+    """Follow the optimal policy as the price falls from +∞. None if one is near multichain."""
     states, shift = arm.states, centre(arm.rewards)
     passive = np.eye(states) if arm.passive_transitions is None else arm.passive_transitions
     system, observer = value_system(passive, discount, arm.start)
@@ -42,6 +45,7 @@ def lower_the_price(arm: Arm, discount: float, pulse: Pulse) -> Sweep | None:
     idle_value, prices, totals = rewards[-1], [], [0.0]
     index, controls = np.full(states, -np.inf), np.zeros(states, dtype=np.int64)
     shortfall = np.zeros_like(arm.rewards)
+    policy, seen = np.zeros(states, dtype=np.int64), set()
     while len(candidates := np.flatnonzero(plays[:-1] > NEGLIGIBLE)):
         pulse(float(np.isfinite(index).mean()))
         row = candidates[(rewards[candidates] / plays[candidates]).argmax()]
@@ -52,7 +56,11 @@ def lower_the_price(arm: Arm, discount: float, pulse: Pulse) -> Sweep | None:
         losses = (price * plays - rewards)[states:-1].reshape(shortfall.shape)
         np.maximum(shortfall, losses, out=shortfall, where=np.isfinite(index))
 
-        if abs(effects[row, state]) < NEGLIGIBLE:
+        # Each step adds plays, so only rounding can lead back to an earlier policy.
+        seen.add(hash(policy.tobytes()))
+        policy[state] = control
+        lost = discount == 1 and not np.abs(effects).max() <= LONGEST_EFFECT
+        if lost or hash(policy.tobytes()) in seen or abs(effects[row, state]) < NEGLIGIBLE:
             return None
         column, change = effects[:, state] / -effects[row, state], effects[row].copy()
         change[state] += 1

@@ -1,5 +1,7 @@
 """Whittle indices of a restless arm, with the test of whether it has any."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.case import Pulse
@@ -14,16 +16,39 @@ from engine.schema import Floats
 
 
 def whittle_indices(arm: Arm, discount: float, pulse: Pulse) -> ArmIndices:
+    """Under average reward, `indexable` is None if the arm is multichain or nearly so.
+
+    Nearly means that errors of the size of rounding change the answer, which a second pass tries.
+    """
+    if discount < 1:
+        return _raise_the_price(arm, discount, pulse)
+    active, passive = arm.transitions[0], arm.passive_transitions
+    assert passive is not None
+    if not (_is_unichain(active) and _is_unichain(passive)):
+        return ArmIndices()
+    solving, checking = stages(pulse, [1, 1])
+    found = _raise_the_price(arm, discount, solving)
+    if found.indexable is None:
+        return found
+    errors = np.random.default_rng(0).uniform(1 - 4e-15, 1 + 4e-15, (2, *active.shape))
+    nudged = replace(arm, transitions=errors[:1] * active, passive_transitions=errors[1] * passive)
+    again = _raise_the_price(nudged, discount, checking)
+    spread = np.ptp(arm.rewards) + np.ptp(arm.passive_rewards)
+    if found.index is None or again.index is None:
+        holds = again.indexable == found.indexable
+    else:
+        holds = np.allclose(again.index, found.index, rtol=1e-7, atol=1e-7 * spread)
+    return found if holds else ArmIndices()
+
+
+def _raise_the_price(arm: Arm, discount: float, pulse: Pulse) -> ArmIndices:
     """Raise the price of a play from −∞, and note where each state turns passive.
 
     With X = β(P₁ − P₀)(I − βP₁)⁻¹, playing gains z − λ·u over resting at the price λ, where
     z = r₁ − r₀ + X·r₁ and at first u = 1. A state turns passive by elimination on −X, −z and u.
-    A multichain arm under average reward has no such equations: `indexable` is then None.
     """
     active, passive = arm.transitions[0], arm.passive_transitions
     assert passive is not None
-    if discount == 1 and not (_is_unichain(active) and _is_unichain(passive)):
-        return ArmIndices()
     dividing, eliminating = stages(pulse, [2, 1])
     active_shift, passive_shift = centre(arm.rewards), centre(arm.passive_rewards)
     playing, resting = arm.rewards[0] - active_shift, arm.passive_rewards - passive_shift

@@ -94,6 +94,40 @@ def test_sparse_average_reward_arms_get_a_right_index_or_none():
     assert verdicts >= {True, None}
 
 
+def queue(*chances_to_grow):
+    """A queue that costs its length, with each length's chance to grow when active and passive."""
+    arm = {}
+    for action, up in zip(("active", "passive"), np.array(chances_to_grow), strict=True):
+        moves = np.diag(up[:-1], 1) + np.diag(1 - up[1:], -1)
+        arm[action] = chain(
+            moves + np.diag(1 - moves.sum(axis=1)), -np.arange(len(up), dtype=float)
+        )
+    return arm
+
+
+@pytest.mark.parametrize("length", [12, 40, 60])
+def test_long_queues_keep_their_average_reward_indices(length):
+    arm = queue([0.3] * length, [0.45] * length)
+    near, nearer = (np.array(only_arm(restless([arm], 1 - gap)).index) for gap in (2e-6, 1e-6))
+    assert only_arm(restless([arm], None)).index == pytest.approx(2 * nearer - near, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("active", "passive"),
+    [
+        ([0.01] * 10, [0.01] * 6 + [0.99] * 4),
+        ([0.01] * 18, [0.99] * 18),
+        ([0.01] * 9 + [0.99] * 9, [0.99] * 18),
+        ([0.3] * 200, [0.8] * 200),
+    ],
+)
+def test_no_verdict_is_given_where_rounding_would_decide_it(active, passive):
+    problem = restless([queue(active, passive) | {"copies": 10}], None)  # too many to solve jointly
+    solution = only_arm(problem)
+    assert (solution.indexable, solution.index, codes(solution)) == (None, None, ["multichain"])
+    assert only_arm(problem | {"discount": 0.999}).indexable is not None
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_relaxation_bound_is_the_least_lagrangian(seed):
     rng = np.random.default_rng(seed)
