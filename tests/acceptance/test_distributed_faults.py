@@ -7,8 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import pytest
+from typer.testing import CliRunner
 
 from engine.version import ENGINE_VERSION
+from service.cli import app
 from tests.support.client import TINY, body, finish, results_of, run, status_of, submit
 from tests.support.deployment import SABOTAGED, Deployment
 from tests.support.processes import until
@@ -150,6 +152,9 @@ def test_an_engine_error_fails_the_experiment_with_its_reason(cluster):
     assert "no room for the arms" in finish(cluster.client, trial.id)["error"]
     refusal = body(cluster.client.get(f"/v1/experiments/{trial.id}/results"), 409)
     assert "no room for the arms" in refusal["detail"]
+    for command in ("status", "results"):
+        printed = CliRunner().invoke(app, [command, trial.id], env={"MANYARMS_URL": cluster.url})
+        assert (printed.exit_code, "no room for the arms" in printed.output) == (1, True)
 
 
 def test_cancel_and_delete_race_with_running_chunks(cluster):
