@@ -2,22 +2,18 @@
 
 import numpy as np
 
+from engine.recurrence import closed_classes
 from engine.schema import Floats
 
 
 def stationary_distribution(transitions: Floats) -> Floats:
     """The share of time in each state. Raises ValueError if that depends on the start."""
-    from scipy.sparse.csgraph import connected_components  # Slow to import, and seldom needed.
-
-    moves = transitions > 0
-    count, classes = connected_components(moves, connection="strong")
-    left = np.unique(classes[(moves & (classes[:, None] != classes)).any(axis=1)])
-    if count - len(left) > 1:
+    count, recurrent = closed_classes(transitions)
+    if count > 1:
         raise ValueError(
             "This chain has several closed sets of states, so it has no single long-run mean. "
             "Let it move between them, or make them separate arms"
         )
-    recurrent = ~np.isin(classes, left)
     # Leaving rates come from the other entries, since 1 − P_ii loses those of a slow chain.
     flows = transitions[np.ix_(recurrent, recurrent)].T.copy()
     np.fill_diagonal(flows, 0)

@@ -12,6 +12,7 @@ from engine.markov.indices.systems import right_divide, value_system
 from engine.markov.model import Arm, centre, total_weight
 from engine.markov.ties import levelled
 from engine.markov.work import held, stages
+from engine.recurrence import closed_classes
 from engine.schema import Floats
 
 
@@ -88,11 +89,7 @@ def _raise_the_price(arm: Arm, discount: float, pulse: Pulse) -> ArmIndices:
 
 def _is_unichain(transitions: Floats) -> bool:
     """Whether the chain has a single class of states that it never leaves."""
-    from scipy.sparse.csgraph import connected_components
-
-    edges = transitions > 0
-    if edges.all(axis=0).any():
+    if (transitions > 0).all(axis=0).any():
         return True
-    count, classes = connected_components(edges, connection="strong")
-    leaves = (edges & (classes[:, None] != classes)).any(axis=1)
-    return bool(count - len(np.unique(classes[leaves])) == 1)
+    count, _ = closed_classes(transitions)
+    return count == 1

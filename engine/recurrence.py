@@ -1,0 +1,16 @@
+"""Which states of a Markov chain recur, judged only by which moves are possible."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.schema import Floats
+
+
+def closed_classes(transitions: Floats) -> tuple[int, NDArray[np.bool_]]:
+    """How many classes of states the chain never leaves, and whether each state is in one."""
+    from scipy.sparse.csgraph import connected_components  # Slow to import, and seldom needed.
+
+    moves = transitions > 0
+    count, classes = connected_components(moves, connection="strong")
+    left = np.unique(classes[(moves & (classes[:, None] != classes)).any(axis=1)])
+    return count - len(left), ~np.isin(classes, left)
