@@ -59,7 +59,7 @@ def lower_the_price(arm: Arm, discount: float, pulse: Pulse) -> Sweep | None:
         # Each step adds plays, so only rounding can lead back to an earlier policy.
         seen.add(hash(policy.tobytes()))
         policy[state] = control
-        lost = discount == 1 and not np.abs(effects).max() <= LONGEST_EFFECT
+        lost = discount == 1 and not max(effects.max(), -effects.min()) <= LONGEST_EFFECT
         if lost or hash(policy.tobytes()) in seen or abs(effects[row, state]) < NEGLIGIBLE:
             return None
         column, change = effects[:, state] / -effects[row, state], effects[row].copy()
