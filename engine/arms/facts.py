@@ -43,6 +43,8 @@ class Facts:
     """Where to count samples from, so that a large offset does not drown their sums."""
     best_mean_is_positive: bool = True
     batch: int = 1
+    is_delayed: bool = False
+    """Whether a sample may arrive after the next decision."""
     trials: int = 0
     """If every sample counts the successes of equally many trials, how many. Otherwise 0."""
     measure_cost: float | None = None

@@ -1,13 +1,22 @@
-"""The compiled loop of a multiplayer run."""
+"""Who sits on which arm and what they gain, and the loop that asks each player at every tick."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.arms.laws import POLICY_STREAM, SOURCE, Records, next_sample, restart
+from engine.arms.facts import Scale
+from engine.arms.laws import (
+    POLICY_STREAM,
+    SOURCE,
+    Record,
+    Records,
+    bernoulli_sample,
+    next_sample,
+    restart,
+)
 from engine.multiplayer.player import Player
 from engine.numerics.draws import bits, run_key
-from engine.numerics.jit import jit_inline, lean_kernel
+from engine.numerics.jit import jit_outline, lean_kernel
 from engine.numerics.structs import call, packed_at, restore
 from engine.policies.learner import signal_of
 from engine.spec.schema import Floats, Ints
@@ -36,8 +45,10 @@ class GameSetting(NamedTuple):
     laws: Records  # [run or 1, arm]
     data: Floats
     has_paths: bool
+    is_binary: bool  # whether all samples are 0 or 1, and are their own signals
     checkpoints: Ints
-    players: Ints  # their addresses
+    players: Ints  # their addresses, table after table
+    scale: Scale
     sees_draws: bool
     window: int
     forgetting: float
@@ -45,121 +56,208 @@ class GameSetting(NamedTuple):
     log_offset: int
 
 
+# One run in progress. `loss` and `colliding` are those of one tick, as its players now sit.
+_TABLE = np.dtype(
+    [("key", "u8"), ("seated_at", "i8")]
+    + [(name, "f8") for name in ("regret", "loss", "collisions", "colliding", "switches")]
+)
+
+
 class Game:
-    def __init__(self, setting: GameSetting, out: Outcomes) -> None:
-        arms, seats = out.uses.shape[1], out.player_rewards.shape[1]
-        self.setting, self.out, self.sources = setting, out, np.zeros(arms, SOURCE)
-        self.row = self.tick = self.checkpoint = self.collisions = self.switches = 0
-        self.key, self.regret, self.reward, self.best_worth = np.uint64(0), 0.0, 0.0, 0.0
-        self.chosen, self.crowd = np.zeros(seats, np.int64), np.zeros(arms, np.int64)
-        self.sample, self.worth = np.zeros((2, arms))
+    """Runs at several tables at once. A seat's number counts on from table to table."""
 
-    def start(self, like: Player, laws: Records) -> None:
-        setting, row = self.setting, self.row
+    constants = ("arms", "seats")
+
+    def __init__(self, setting: GameSetting, out: Outcomes, tables: int) -> None:
+        self.setting, self.out, self.tables = setting, out, np.zeros(tables, _TABLE)
+        self.arms, self.seats = arms, seats = out.uses.shape[1], out.player_rewards.shape[1]
+        self.row = self.tick = self.checkpoint = 0
+        self.sources = np.zeros((tables, arms), SOURCE)
+        self.crowd, self.worth = np.zeros(arms, np.int64), np.zeros(arms)
+        # For each seat, what it needs of its arm from one move to the next.
+        self.chosen, self.drawn = np.zeros((2, tables * seats), np.int64)
+        self.key = np.zeros(tables * seats, np.uint64)
+        self.chance, self.is_alone, self.part = np.zeros((3, tables * seats))
+        self.sample, self.signal, self.gained = np.zeros((3, tables * seats))
+
+    def law(self, table: int, arm: int) -> Record:
+        laws = self.setting.laws
+        return laws[np.uint64(min(self.row + table, len(laws) - 1)), np.uint64(arm)]
+
+    def learners(self) -> int:
+        """At each table."""
+        return 1 if len(self.setting.players) == len(self.tables) else self.seats
+
+    @jit_outline
+    def start(self, like: Player) -> None:
+        setting, row, learners = self.setting, self.row, self.learners()
         restore(self)
-        self.row, self.key = row, run_key(setting.seed, setting.first_run + row)
-        for number, address in enumerate(setting.players):
-            packed_at(like, address).start(bits(bits(self.key, POLICY_STREAM), number))
-        for arm in range(len(laws)):
-            restart(self.sources[arm], self.key, arm)
-            self.worth[arm] = laws[arm].mean
-        self.best_worth = laws[0].mean + laws[0].gap  # for each seat
+        self.row = row
+        for table in range(len(self.tables)):
+            self.tables[table].key = key = run_key(setting.seed, setting.first_run + row + table)
+            for number in range(learners):
+                player = packed_at(like, setting.players[table * learners + number])
+                player.start(bits(bits(key, POLICY_STREAM), number))
+            for arm in range(self.arms):
+                restart(self.sources[table, arm], key, arm)
 
-    def follow_paths(self, laws: Records) -> None:
-        """Traces and chains are worth their values of the moment."""
-        for arm in range(len(laws)):
-            source = self.sources[arm]
-            self.worth[arm] = worth_at(laws[arm], self.setting.data, source, self.key, self.tick)
-        self.best_worth = 0.0
-        for seat in range(len(self.chosen)):
-            self.best_worth += self.worth[laws[seat].ranked] / len(self.chosen)
+    def move(self, player: Player) -> None:
+        player.learner.agent.tick = player.learner.agent.decisions = self.tick
+        call(player.move, player)
 
-    def choose(self, like: Player, laws: Records) -> None:
-        """Each arm that someone picks has one draw."""
-        setting, seat = self.setting, np.uint64(0)
-        for address in setting.players:
-            player = packed_at(like, address)
-            player.learner.agent.tick = player.learner.agent.decisions = self.tick
-            call(player.move, player)
-            for chosen in player.chosen:
-                arm = np.uint64(chosen)
-                self.switches += (chosen != self.chosen[seat]) & (self.tick > 0)
-                self.chosen[seat], seat = chosen, seat + np.uint64(1)
-                self.crowd[arm] += 1
-                if self.crowd[arm] == 1:
-                    source = self.sources[arm]
-                    sample = next_sample(laws[arm], setting.data, source, self.key, self.tick)
-                    self.sample[arm] = sample
+    def has_moved(self, player: Player, seat: int) -> bool:
+        """`seat` is its first."""
+        moved = self.tick == 0 or self.setting.has_paths
+        for place in range(len(player.chosen)):
+            moved |= player.chosen[place] != self.chosen[np.uint64(seat + place)]
+        return moved
 
-    def settle(self, like: Player) -> None:
-        setting, seat, loss, size = self.setting, np.uint64(0), 0.0, 0.0
-        uses, rewards = self.out.uses[self.row], self.out.player_rewards[self.row]
-        for address in setting.players:
-            player = packed_at(like, address)
-            learner = player.learner
-            if setting.forgetting < 1:
-                learner.forget(setting.forgetting)
-            for chosen in player.chosen:
-                arm = np.uint64(chosen)
-                player.collided = collided = self.crowd[arm] > 1
-                gain = 0.0 if collided else self.sample[arm]
-                seen = self.sample[arm] if setting.sees_draws else gain
-                signal = signal_of(learner.scale, seen, self.sources[arm])
-                player.receive(chosen, signal, setting.window)
-                part = self.best_worth - (0.0 if collided else self.worth[arm])
-                loss, size = loss + part, size + abs(part)
-                self.collisions, self.reward = self.collisions + collided, self.reward + gain
-                uses[arm] += 1
-                rewards[seat] += gain
-                if len(setting.log):
-                    self.write(int(seat), collided, part)
-                seat += np.uint64(1)
+    @jit_outline
+    def count_uses(self, table: int) -> None:
+        uses, own = self.out.uses[self.row + table], self.tables[table]
+        for seat in range(table * self.seats, (table + 1) * self.seats):
+            arm = np.uint64(self.chosen[np.uint64(seat)])
+            uses[arm] += self.tick - own.seated_at
+            self.sources[table, arm].drawn = self.drawn[np.uint64(seat)]
+        own.seated_at = self.tick
+
+    @jit_outline
+    def seat(self, like: Player, table: int) -> None:
+        """Take up the players' choices, and price a tick of them."""
+        self.count_uses(table)
+        own, learners, first = self.tables[table], self.learners(), table * self.seats
+        players, seat = self.setting.players[table * learners :][:learners], np.uint64(first)
+        self.crowd.fill(0)
+        for address in players:
+            for arm in packed_at(like, address).chosen:
+                own.switches += (arm != self.chosen[seat]) & (self.tick > 0)
+                self.chosen[seat], seat = arm, seat + np.uint64(1)
+                self.crowd[np.uint64(arm)] += 1
+        best_worth, loss, size, colliding = self._best_worth(table), 0.0, 0.0, 0
+        for place in range(self.seats):
+            seat = np.uint64(first + place)
+            arm = np.uint64(self.chosen[seat])
+            law, source, is_alone = (
+                self.law(table, arm),
+                self.sources[table, arm],
+                self.crowd[arm] == 1,
+            )
+            self.key[seat], self.drawn[seat], self.chance[seat] = (
+                source.key,
+                source.drawn,
+                law.first,
+            )
+            worth = self.worth[arm] if self.setting.has_paths else law.mean
+            self.is_alone[seat], self.part[seat] = is_alone, best_worth - is_alone * worth
+            loss, size = loss + self.part[seat], size + abs(self.part[seat])
+            colliding += not is_alone
+            packed_at(like, players[min(place, learners - 1)]).collided = not is_alone
         # The gaps of the best arms cancel, but for rounding.
-        self.regret += loss if abs(loss) > 1e-12 * size + 1e-14 * abs(self.best_worth) else 0.0
-        for chosen in self.chosen:
-            self.crowd[np.uint64(chosen)] = 0
+        own.loss = loss if abs(loss) > 1e-12 * size + 1e-14 * abs(best_worth) else 0.0
+        own.colliding = colliding
 
-    def write(self, seat: int, collided: bool, loss: float) -> None:
-        line = self.tick * len(self.chosen) + seat - self.setting.log_offset
-        if 0 <= line < len(self.setting.log):
-            move, arm = self.setting.log[line], self.chosen[seat]
-            move.t, move.player, move.arm, move.collision = self.tick, seat, arm, collided
-            move.sample, move.regret = self.sample[arm], loss
+    def _best_worth(self, table: int) -> float:
+        """For each seat. Traces and chains are worth their values of the moment."""
+        if not self.setting.has_paths:
+            return float(self.law(table, 0).mean + self.law(table, 0).gap)
+        key, worth = self.tables[table].key, 0.0
+        for arm in range(self.arms):
+            law, source = self.law(table, arm), self.sources[table, arm]
+            self.worth[arm] = worth_at(law, self.setting.data, source, key, self.tick)
+        for place in range(self.seats):
+            worth += self.worth[self.law(table, place).ranked] / self.seats
+        return worth
 
-    def record(self, laws: Records) -> None:
-        out, cell = self.out, (self.row, self.checkpoint)
-        out.regret[cell], out.reward[cell] = self.regret, self.reward
-        out.collisions[cell], out.switches[cell] = self.collisions, self.switches
-        for arm in self.chosen:
-            out.best_arm_rate[cell] += laws[arm].best
-        out.best_arm_rate[cell] /= len(self.chosen)
+    @jit_outline
+    def draw(self) -> None:
+        """Players on one arm see one draw."""
+        setting, seats = self.setting, len(self.chosen)
+        for seat in range(seats * setting.is_binary):
+            self.drawn[seat] += 1
+            self.sample[seat] = bernoulli_sample(
+                self.chance[seat], self.key[seat], self.drawn[seat]
+            )
+        for seat in range(seats * setting.is_binary):
+            gain = self.sample[seat] * self.is_alone[seat]
+            self.gained[seat] += gain
+            self.signal[seat] = self.sample[seat] if setting.sees_draws else gain
+        for table in range(len(self.tables) * (not setting.is_binary)):
+            for seat in range(table * self.seats, (table + 1) * self.seats):
+                self._draw_any(table, np.uint64(seat))
+        for table in self.tables:
+            table.regret += table.loss
+            table.collisions += table.colliding
+
+    def _draw_any(self, table: int, seat: np.uint64) -> None:
+        setting, arm = self.setting, np.uint64(self.chosen[seat])
+        law, source = self.law(table, arm), self.sources[table, arm]
+        source.drawn = self.drawn[seat]
+        sample = next_sample(law, setting.data, source, self.tables[table].key, self.tick)
+        gain = sample * self.is_alone[seat]
+        self.drawn[seat], self.sample[seat] = source.drawn, sample
+        self.gained[seat] += gain
+        self.signal[seat] = signal_of(setting.scale, sample if setting.sees_draws else gain, source)
+
+    def write_log(self) -> bool:
+        """Says whether it is full."""
+        log, first = self.setting.log, self.tick * self.seats - self.setting.log_offset
+        for seat in range(max(0, -first), min(self.seats, len(log) - first)):
+            move = log[first + seat]
+            move.t, move.player, move.arm = self.tick, seat, self.chosen[seat]
+            move.sample, move.regret = self.sample[seat], self.part[seat]
+            move.collision = not self.is_alone[seat]
+        return 0 < len(log) <= first + self.seats
+
+    def end_tick(self) -> bool:
+        """Says whether all runs are done."""
+        self.tick += 1
+        if self.tick == self.setting.checkpoints[self.checkpoint]:
+            self._record()
+        if self.checkpoint == len(self.setting.checkpoints):
+            if self.row + len(self.tables) == len(self.out.regret):
+                return True
+            self.row, self.tick = self.row + len(self.tables), 0
+        return False
+
+    @jit_outline
+    def _record(self) -> None:
+        out = self.out
+        for table in range(len(self.tables)):
+            own, cell = self.tables[table], (self.row + table, self.checkpoint)
+            out.regret[cell], out.collisions[cell] = own.regret, own.collisions
+            out.switches[cell], reward, best = own.switches, 0.0, 0.0
+            for place in range(self.seats):
+                seat = table * self.seats + place
+                out.player_rewards[self.row + table, place] = self.gained[seat]
+                reward += self.gained[seat]
+                best += self.law(table, self.chosen[seat]).best
+            out.reward[cell], out.best_arm_rate[cell] = reward, best / self.seats
+            if self.checkpoint + 1 == len(self.setting.checkpoints):
+                self.count_uses(table)
         self.checkpoint += 1
-
-
-@jit_inline
-def _is_logged(game: Game) -> bool:
-    return 0 < len(game.setting.log) <= game.tick * len(game.chosen) - game.setting.log_offset
 
 
 @lean_kernel
 def play(game: Game, like: Player, ticks: int) -> bool:
-    """Go on for so many ticks. Say whether all runs are done, or the log is full."""
+    """Go on for so many ticks, at one table. Say whether all runs are done, or the log is full."""
     setting = game.setting
     for _ in range(ticks):
-        laws = setting.laws[min(game.row, len(setting.laws) - 1)]
         if game.tick == 0:
-            game.start(like, laws)
-        if setting.has_paths:
-            game.follow_paths(laws)
-        game.choose(like, laws)
-        game.settle(like)
-        game.tick += 1
-        if game.tick == setting.checkpoints[game.checkpoint]:
-            game.record(laws)
-        if game.checkpoint == len(setting.checkpoints):
-            if game.row + 1 == len(game.out.regret):
-                return True
-            game.row, game.tick = game.row + 1, 0
-        if _is_logged(game):
+            game.start(like)
+        moved = False
+        for seat, address in enumerate(setting.players):
+            game.move(packed_at(like, address))
+            moved |= game.has_moved(packed_at(like, address), seat)
+        if moved:
+            game.seat(like, 0)
+        game.draw()
+        for first, address in enumerate(setting.players):
+            player = packed_at(like, address)
+            if setting.forgetting < 1:
+                player.learner.agent.forget(setting.forgetting)
+            for place, arm in enumerate(player.chosen):
+                player.receive(arm, game.signal[np.uint64(first + place)], setting.window)
+        is_logged = game.write_log()
+        if game.end_tick() or is_logged:
             return True
     return False

@@ -1,24 +1,60 @@
 """One player's samples, and how it ranks the arms by them."""
 
 import math
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from engine.arms.laws import Records
 from engine.numerics.draws import Key, bits, uniform
-from engine.numerics.jit import jit_outline
+from engine.numerics.jit import jit_inline, jit_outline
 from engine.numerics.structs import BoundMethod, Packed, call, call_for_float, restore
+from engine.policies.lanes import lane_arrays
 from engine.policies.learner import Learner
+from engine.spec.schema import Floats, Ints
 
 # Far more than rounding and root finding can move an index.
 _SLACK = 1e-7
 
 
+class Board(NamedTuple):
+    """The indices of many players, each in a lane, if they are computed together."""
+
+    indices: Floats  # [tick mod 2, column]
+    ranks: Records
+    """How many other arms are `above` a lane's own, or at least `level` with it, and the range from
+    `first` to `last` within which its player stays."""
+
+    @classmethod
+    def of(cls, arms: int, width: int) -> Self:
+        ranks = lane_arrays(i8="counts above level first last is_restless", u8="column", f8="own")
+        return cls(np.zeros((2, arms * width)), ranks)
+
+
+@jit_inline
+def _sort_by(values: Floats, order: Ints) -> None:
+    """The highest first. The order hardly changes, so insertion is quick."""
+    for end in range(1, len(order)):
+        arm, place = order[end], end
+        while place and values[np.uint64(order[np.uint64(place - 1)])] < values[np.uint64(arm)]:
+            order[np.uint64(place)], place = order[np.uint64(place - 1)], place - 1
+        order[np.uint64(place)] = arm
+
+
 class Player:
     """Its learner's `plays` say how many arms it ranks. It has one seat, unless it directs all."""
 
-    def __init__(self, learner: Learner, rule: Packed, seats: int, rising: Packed | None) -> None:
+    def __init__(
+        self,
+        learner: Learner,
+        rule: Packed,
+        seats: int,
+        rising: Packed | None,
+        board: Board,
+        lane: int,
+    ) -> None:
         """`rising` is its index, if that of an arm left alone only rises, and only with t."""
-        agent = learner.agent
+        agent, self._board, self._lane = learner.agent, board, lane
         self.learner, self.chosen, self.collided = learner, np.zeros(seats, np.int64), False
         self.top = np.zeros(agent.plays, np.int64)  # B, the highest index first
         self._indices, self.earlier = np.zeros((2, agent.arms))
@@ -48,13 +84,35 @@ class Player:
     def sort(self) -> None:
         """Find `top`, with ties broken at random."""
         agent = self.learner.agent
-        self.top[0], agent.changes, agent.steps = self.learner.choose(), 0, 0
-        self._has_earlier, self._sorted_at = self._sorted_at == agent.tick - 1, agent.tick
-        for arm in range(agent.arms):
-            self.earlier[arm], self._indices[arm] = self._indices[arm], agent.score[arm]
+        if self._board.indices.size:
+            if self._read_board():
+                return
+            agent.key = bits(agent.run_key, agent.decisions)
+            self.top[0] = agent.highest()
+        else:
+            self.top[0], agent.changes, agent.steps = self.learner.choose(), 0, 0
+            self._has_earlier, self._sorted_at = self._sorted_at == agent.tick - 1, agent.tick
+            for arm in range(agent.arms):
+                self.earlier[arm], self._indices[arm] = self._indices[arm], agent.score[arm]
         for rank in range(1, agent.plays):
             agent.score[self.top[rank - 1]] = math.nan
             self.top[rank] = agent.highest(rank)
+
+    def _read_board(self) -> bool:
+        """Says whether that settled `top`, as it does unless some of them tie."""
+        agent, order, scores = self.learner.agent, self._order, self.learner.agent.score
+        now, earlier = self._board.indices[agent.tick & 1], self._board.indices[~agent.tick & 1]
+        width, self._has_earlier, is_settled = len(now) // agent.arms, True, True
+        for arm in range(agent.arms):
+            column = np.uint64(arm * width + self._lane)
+            scores[arm], self.earlier[arm] = now[column], earlier[column]
+        _sort_by(scores, order)
+        for rank in range(1, agent.arms):
+            higher, lower = scores[np.uint64(order[rank - 1])], scores[np.uint64(order[rank])]
+            is_settled &= (higher > lower) | ((higher == lower) & (rank > agent.plays))
+        for rank in range(agent.plays):
+            self.top[rank] = order[rank]
+        return is_settled
 
     def receive(self, arm: int, signal: float, window: int) -> None:
         self.learner.receive(arm, signal, 1.0, window)
@@ -77,6 +135,11 @@ class Player:
 
     def surely_ranks(self, first: int, last: int) -> bool:
         """Whether the rank of its arm lies in that range. It mostly takes one index, or none."""
+        if self._board.indices.size:
+            ranks, lane = self._board.ranks[0], self._lane
+            stays = bool(first <= ranks.above[lane] and ranks.level[lane] <= last)
+            ranks.first[lane], ranks.last[lane] = first, last if stays else -1
+            return stays
         agent = self.learner.agent
         agent.steps -= 1
         if agent.steps > 0 and first == 0 and not agent.is_under_floor(self.chosen[0], agent.floor):
@@ -104,15 +167,6 @@ class Player:
                 above, level = above + (index > own), level - (index < own)
         return first <= above and level <= last
 
-    def _sort_ceilings(self) -> None:
-        """Their order hardly changes, so insertion is quick."""
-        order, ceiling = self._order, self._ceiling
-        for end in range(1, len(order)):
-            arm, place = order[end], end
-            while place and ceiling[order[place - 1]] < ceiling[arm]:
-                order[place], place = order[place - 1], place - 1
-            order[place] = arm
-
     @jit_outline
     def _bound_others(self) -> None:
         agent, t = self.learner.agent, self.learner.agent.samples
@@ -127,4 +181,4 @@ class Player:
                 self._floor[arm] = low * (1 - math.copysign(_SLACK, low))
                 self._ceiling[arm] = high * (1 + math.copysign(_SLACK, high))
                 self._counted[arm] = agent.count[arm]
-        self._sort_ceilings()
+        _sort_by(self._ceiling, self._order)

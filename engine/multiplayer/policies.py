@@ -50,7 +50,10 @@ class SharingPolicy(Policy, Compilable):
         return players
 
     def move(self, player: Player) -> None:
-        """Compiled. Set `player.chosen`, which holds the last tick's choice."""
+        """Compiled. Set `player.chosen`, which holds the last tick's choice.
+
+        It may be left out while the player is alone, and its last `surely_ranks` still holds.
+        """
         raise NotImplementedError
 
 

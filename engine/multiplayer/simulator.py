@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -12,18 +14,22 @@ from engine.cases.simulated import Effort
 from engine.metrics.declarations import Recorded
 from engine.metrics.results import Action
 from engine.multiplayer.game import MOVE, Game, GameSetting, Outcomes, play
-from engine.multiplayer.player import Player
+from engine.multiplayer.lockstep import play_together
+from engine.multiplayer.player import Board, Player
 from engine.multiplayer.policies import SharingPolicy
 from engine.numerics.structs import Packed, pack, packed_bytes
 from engine.policies.agent import Agent
 from engine.policies.arrivals import SAMPLE, ring_size
 from engine.policies.index import IndexPolicy
+from engine.policies.lanes import MOST_ROWS, Lanes
 from engine.policies.learner import Learner
 from engine.spec.errors import SpecError
 from engine.spec.schema import Ints
 from engine.stochastic.environment import Environment
 
-_BLOCK_VALUES = 2**18
+_BLOCK_VALUES = 2**19
+# In lanes, each seat takes time to set up, and sorting many arms takes longer than bounding them.
+_SEATS, _MOST_ARMS = 48, 32
 
 
 class MultiplayerSimulator:
@@ -56,6 +62,9 @@ class MultiplayerSimulator:
         window, self.forgetting = index.memory()
         self.window = int(window) * self.seats // self.learners if window < facts.horizon else 0
         self.is_rising = fast and isinstance(index, IndexPolicy) and index.rises_with_t()
+        is_narrow = facts.arms <= _MOST_ARMS and self.window < MOST_ROWS
+        is_scored = index.is_vectorised(facts) and not policy.is_central
+        self.in_lanes = fast and is_narrow and is_scored
         self._width = 5 * len(ticks) + facts.arms + self.seats
         self._block_runs = max(1, _BLOCK_VALUES // (self._width + 10 * facts.arms))
 
@@ -63,6 +72,16 @@ class MultiplayerSimulator:
         facts = self.facts
         one = self.index.speed(facts).arm_nanoseconds
         each = one + facts.arms * (0.3 + scored_share * (one + 1.5 * facts.plays))
+        if self.in_lanes:
+            return (
+                1e-9
+                * self.seats
+                * (
+                    12
+                    + facts.arms
+                    * (self.index.speed(facts).in_lanes + 9 * self.environment.has_paths)
+                )
+            )
         paths = 8 * facts.arms * self.environment.has_paths
         return 1e-9 * (self.learners * each + 25 * self.seats + paths)
 
@@ -98,21 +117,32 @@ class MultiplayerSimulator:
     def _play(self, runs: range, log: Any, log_offset: int, done: Progress) -> tuple[Outcomes, int]:
         environment, facts = self.environment, self.facts
         self.index.tabulate(facts, cancel_only(done))
+        tables = min(len(runs), _SEATS // self.seats) if self.in_lanes and not len(log) else 0
+        rows, learners = len(runs) + -len(runs) % (tables or 1), self.learners * (tables or 1)
+        board = Board.of(facts.arms, tables * self.seats)
         # Players hold the addresses of these.
-        parts = [(Packed(self.index), Packed(self.rule)) for _ in range(self.learners)]
-        players = []
-        for index, rule in parts:
-            learner = Learner(index, Agent(facts.arms, facts.plays), self.scale, self.window)
-            rising = index if self.is_rising else None
-            players.append(pack(Player(learner, rule, self.seats // self.learners, rising)))
+        indices = [Packed(self.index) for _ in range(1 if tables else learners)]
+        rules, players = [Packed(self.rule) for _ in range(learners)], []
+        for lane, (index, rule) in enumerate(zip(cycle(indices), rules)):
+            agent, window = Agent(facts.arms, facts.plays), 0 if tables else self.window
+            learner, rising = (
+                Learner(index, agent, self.scale, window),
+                self.is_rising and not tables,
+            )
+            seats = self.seats // self.learners
+            players.append(
+                pack(Player(learner, rule, seats, index if rising else None, board, lane))
+            )
         setting = GameSetting(
             self.seed,
             runs.start,
-            environment.laws_of_runs(self.seed, runs.start, len(runs))[:, 0],
+            environment.laws_of_runs(self.seed, runs.start, rows)[:, 0],
             environment.data,
             environment.has_paths,
+            facts.kinds == {"bernoulli"} and self.scale[:2] == (0, 1),
             self.ticks,
             np.array([player.address for player in players]),
+            self.scale,
             self.rule.sees_draws,
             self.window,
             self.forgetting,
@@ -120,10 +150,15 @@ class MultiplayerSimulator:
             log_offset,
         )
         widths = (*[len(self.ticks)] * 5, facts.arms, self.seats)
-        out = Outcomes(*(np.zeros((len(runs), width)) for width in widths))
-        game, ticks = pack(Game(setting, out)), math.ceil(SLICE_SECONDS / self._tick_seconds(1))
+        out = Outcomes(*(np.zeros((rows, width)) for width in widths))
+        game = pack(Game(setting, out, tables or 1))
+        ticks = math.ceil(SLICE_SECONDS / self._tick_seconds(1) / (tables or 1))
+        advance = partial(play, game, players[0])
+        if tables:
+            lanes = Lanes(indices[0], facts.arms, learners, facts.plays, self.window, 1)
+            advance = partial(play_together, game, players[0], pack(lanes), pack(board))
         done(0)
         with self.index.explaining():
-            while not play(game, players[0], ticks):
-                done(game["row"] + game["tick"] / facts.horizon)
-        return out, game["tick"]
+            while not advance(ticks):
+                done(min(len(runs), game["row"] + (tables or 1) * game["tick"] / facts.horizon))
+        return Outcomes(*(values[: len(runs)] for values in out)), game["tick"]

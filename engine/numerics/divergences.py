@@ -52,22 +52,27 @@ def confidence_bound(family: int, mean: float, budget: float, sign: float) -> fl
 
 @jit_inline
 def _bernoulli_bound(p: float, budget: float) -> float:
-    """Newton's method from above, where the divergence is convex and rises."""
+    """Halley's method, from the root of (q − p)² = 2·budget·V, with V at ⅔ of the way to q."""
     if p == 0:
         return -math.expm1(-budget)
     if p == 1 or budget == 0:
         return p
-    entropy = -p * math.log(p) - (1 - p) * math.log1p(-p)
-    largest_variance = 0.25 if p < 0.5 else p * (1 - p)
-    q = min(p + math.sqrt(2 * budget * largest_variance), -math.expm1((budget + entropy) / (p - 1)))
+    curve, tilt = 1 + budget * (8 / 9), budget * (1 - 2 * p) * (2 / 3)
+    q = p + (tilt + math.sqrt(tilt * tilt + 2 * budget * p * (1 - p) * curve)) / curve
+    if not 1 - q > 0.3 * (1 - p):
+        # Near 1, the term of the failures is nearly all of the divergence.
+        q = min(1 - (1 - p) * math.exp((p * math.log(p) - budget) / (1 - p)), q)
     for _ in range(60):
-        if not p < q < 1:
+        # Very near p, the start is closer than rounding would let a step come.
+        if not p + 1e-4 * p * (1 - p) < q < 1:
             break
-        excess = -entropy - p * math.log(q) - (1 - p) * math.log(1 - q) - budget
-        correction = excess * q * (1 - q) / (q - p)
+        wins, losses = p / q, (1 - p) / (1 - q)
+        excess, slope = p * math.log(wins) + (1 - p) * math.log(losses) - budget, losses - wins
+        bend = losses / (1 - q) + wins / q
+        correction = excess * slope / max(slope * slope - excess * bend / 2, slope * slope / 2)
         q -= correction
-        # The error left is about this correction squared, over the distance to an end.
-        if correction * correction < _TOLERANCE * min(q - p, 1 - q):
+        # The error left is about this correction cubed, over the squared distance to an end.
+        if abs(correction) ** 3 < _TOLERANCE * min(q - p, 1 - q) ** 2:
             break
     return q
 

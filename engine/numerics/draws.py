@@ -12,6 +12,7 @@ from engine.numerics.jit import inline_kernel
 Key = np.uint64
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_ONE = np.float64(1).view(np.uint64)
 
 
 @inline_kernel
@@ -29,6 +30,12 @@ def run_key(seed: int, run: int) -> Key:
 
 
 @inline_kernel
+def one_and(fraction: Key) -> float:
+    """1 + fraction·2⁻⁵². Unlike a conversion from an integer, it vectorises without AVX-512."""
+    return float(np.uint64(fraction | _ONE).view(np.float64))
+
+
+@inline_kernel
 def uniform(key: Key, counter: int) -> float:
     """Uniform on (0, 1), ends excluded."""
-    return (float(np.int64(bits(key, counter) >> np.uint64(12))) + 0.5) * 2.0**-52
+    return one_and(bits(key, counter) >> np.uint64(12)) - (1 - 2.0**-53)

@@ -1,10 +1,14 @@
-"""SciPy's special functions, for compiled code."""
+"""Special functions for compiled code, most of them SciPy's."""
 
+import math
 from typing import Any
 
 import llvmlite.binding
 import numba
+import numpy as np
 from numba.extending import get_cython_function_address
+
+from engine.numerics.jit import jit_inline
 
 
 def _linked(name: str, arguments: int) -> Any:
@@ -20,3 +24,25 @@ beta_quantile = _linked("__pyx_fuse_0betaincinv", 3)
 normal_quantile = _linked("ndtri", 1)
 beta_cdf = _linked("__pyx_fuse_0betainc", 3)
 student_cdf = _linked("__pyx_fuse_0stdtr", 2)
+
+
+# Adding this rounds a number to a whole one, and leaves that in the low bits.
+_ROUNDING = 1.5 * 2**52
+_LN2_HIGH, _LN2_LOW = 0.693145751953125, 1.4286068203094173e-06
+_TAYLOR = tuple(tuple(1 / math.factorial(n + k) for k in range(4)) for n in (8, 4, 0))
+
+
+@jit_inline
+def exp_of_negative(x: float) -> float:
+    """eˣ to 14 digits for x ≤ 0, and at least e⁻⁷⁰⁰. Unlike the C library's, it vectorises."""
+    x = x if x > -700 else -700.0
+    shifted = x * (1 / math.log(2)) + _ROUNDING
+    rest = x - (shifted - _ROUNDING) * _LN2_HIGH - (shifted - _ROUNDING) * _LN2_LOW
+    # Four short chains of Horner's rule overlap, where one long chain would wait for itself.
+    square, (a, b, c, d) = rest * rest, _TAYLOR[0]
+    for next_a, next_b, next_c, next_d in _TAYLOR[1:]:
+        a, b = a * (square * square) + next_a, b * (square * square) + next_b
+        c, d = c * (square * square) + next_c, d * (square * square) + next_d
+    value = a + b * rest + (c + d * rest) * square
+    exponent = np.float64(shifted).view(np.uint64) + np.uint64(1023) << np.uint64(52)
+    return float(value * np.uint64(exponent).view(np.float64))

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from engine.numerics.draws import Key, bits, uniform
+from engine.numerics.draws import Key, bits, one_and, uniform
 from engine.numerics.jit import jit_inline, jit_outline
 from engine.spec.schema import Floats
 
@@ -39,13 +39,20 @@ def _ziggurat_point(word: Key) -> tuple[int, float]:
 @jit_inline
 def _spare(word: Key) -> float:
     """The bits that the ziggurat leaves, as the leading ones of a uniform variate."""
-    return float(np.int64(word) >> 8 & _SPARE_VALUES - 1) / _SPARE_VALUES
+    return one_and(word << np.uint64(44) >> np.uint64(52) << np.uint64(40)) - 1
+
+
+@jit_inline
+def quick_normal(word: Key) -> float:
+    """`normal`, or NaN in the few cases that need a branch."""
+    layer, x = _ziggurat_point(word)
+    return x if abs(x) < _EDGES[layer + 1] else math.nan
 
 
 @jit_inline
 def normal(word: Key) -> float:
-    layer, x = _ziggurat_point(word)
-    return x if abs(x) < _EDGES[layer + 1] else _normal_near_edge(word)
+    x = quick_normal(word)
+    return _normal_near_edge(word) if math.isnan(x) else x
 
 
 @jit_outline
@@ -77,15 +84,22 @@ def exponential(key: Key, counter: int) -> float:
 
 
 @jit_inline
-def _gamma(shape: float, word: Key) -> float:
-    """Marsaglia and Tsang's method for shapes from 1, as (s + x/3)³/s with s² = shape − ⅓."""
+def quick_gamma(shape: float, word: Key, x: float) -> float:
+    """Marsaglia and Tsang's method for shapes from 1, as (s + x/3)³/s with s² = shape − ⅓.
+
+    x is the word's `quick_normal`. The value is NaN in the few cases that need a branch.
+    """
     s = math.sqrt(shape - 1 / 3)
-    layer, x = _ziggurat_point(word)
     root = s + x * (1 / 3)
     # The chance of rejection is at most x⁴/(108·s·min(s, root)), so spare bits mostly decide.
-    if (abs(x) < _EDGES[layer + 1]) & (108 * _spare(word) * s * min(s, root) > x**4):
-        return root**3 / s
-    return _gamma_in_full(s, word)
+    is_accepted = 108 * _spare(word) * s * (root if root < s else s) > (x * x) * (x * x)
+    return root * root * root / s if is_accepted else math.nan
+
+
+@jit_inline
+def _gamma(shape: float, word: Key) -> float:
+    value = quick_gamma(shape, word, quick_normal(word))
+    return _gamma_in_full(math.sqrt(shape - 1 / 3), word) if math.isnan(value) else value
 
 
 @jit_outline

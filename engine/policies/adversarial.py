@@ -10,8 +10,10 @@ import numpy as np
 from pydantic import Field
 
 from engine.arms.facts import Facts
+from engine.arms.laws import Record
 from engine.policies.agent import COIN, Agent
 from engine.policies.base import Speed, StochasticPolicy
+from engine.policies.lane_weights import LaneWeights
 from engine.policies.weights import Weights
 
 
@@ -25,21 +27,42 @@ class Exp3(StochasticPolicy):
     """The share of uniform exploration, which is also the learning rate."""
 
     def prepare(self, facts: Facts) -> None:
-        self._weights = Weights(facts.arms)
+        self._weights, self._lanes = Weights(facts.arms), LaneWeights(facts.arms)
 
     def speed(self, facts: Facts) -> Speed:
-        return Speed(arm_nanoseconds=1)
+        return Speed(arm_nanoseconds=2, lane_nanoseconds=2.5)
+
+    def chance(self, share_of_weight: float, arms: int) -> float:
+        return (1 - self.gamma) * share_of_weight + self.gamma / arms
+
+    def push(self, signal: float, probability: float, arms: int) -> float:
+        return self.gamma * signal / (probability * arms)
 
     def choose(self, agent: Agent) -> int:
         weights = self._weights
         weights.exponentiate(agent)
         arm = agent.any_arm() if agent.uniform(COIN) < self.gamma else weights.draw(agent)
-        share = weights.weight[arm] / weights.total
-        agent.probability = (1 - self.gamma) * share + self.gamma / agent.arms
+        agent.probability = self.chance(weights.weight[arm] / weights.total, agent.arms)
         return arm
 
     def learn(self, agent: Agent, arm: int, signal: float, probability: float) -> None:
-        self._weights.logit[arm] += self.gamma * signal / (probability * agent.arms)
+        self._weights.logit[arm] += self.push(signal, probability, agent.arms)
+
+    def is_vectorised(self, facts: Facts) -> bool:
+        return not facts.is_delayed
+
+    def score_lanes(self, agent: Agent) -> None:
+        if agent.decisions == 0:
+            self._lanes.start(0.0)
+        self._lanes.draw(agent, self.gamma)
+
+    def learn_lanes(self, agent: Agent, samples: Record) -> None:
+        lanes = self._lanes
+        for lane in range(len(agent.keys)):
+            column = samples.column[lane]
+            chance = self.chance(lanes.weight[column] / lanes.work[0].total[lane], agent.arms)
+            push = self.push(samples.signal[lane], chance, agent.arms)
+            lanes.set(lane, column, lanes.logit[column] + push)
 
 
 class TsallisInf(StochasticPolicy):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.numerics.draws import Key, bits, uniform
-from engine.numerics.jit import jit_inline
+from engine.numerics.jit import jit_inline, jit_outline
 from engine.numerics.variates import category
 
 # Stands for any number of steps, and keeps sums of them far from overflow.
@@ -14,6 +14,8 @@ LONGEST_STREAK = 2**20
 FOR_EVER = 2**62
 # The counters of a decision's draws. Ties take the negative ones, and arm k takes _ARM_DRAWS + k.
 COIN, PICK, _ARM_DRAWS = range(3)
+# Counts this small are dropped before they turn subnormal, which is slow.
+_FORGOTTEN = 1e-100
 
 
 class Estimate(NamedTuple):
@@ -67,6 +69,7 @@ class Agent:
         self.mean, self.width = np.zeros((2, arms * lanes))  # width is 1/√count; both start at 0
         self.uses, self.measures, self.last_turn = np.zeros((3, arms * lanes))
         self.key = self.run_key = np.uint64(0)  # of this decision's draws, and of all their keys
+        self.keys, self.run_keys = np.zeros((2, lanes), np.uint64)  # the same, for each lane
         self.changes = arms  # how many arms have new samples since the last decision
         self._changed, self._tied = np.zeros((2, arms + 1), np.int64)
 
@@ -96,6 +99,13 @@ class Agent:
     def arm_key(self, arm: int) -> Key:
         """The key of the policy's draws for one arm in this decision."""
         return bits(self.key, _ARM_DRAWS + arm)
+
+    def set_lane_keys(self) -> None:
+        for lane in range(len(self.keys)):
+            self.keys[lane] = bits(self.run_keys[lane], self.decisions)
+
+    def lane_arm_key(self, lane: int, arm: int) -> Key:
+        return bits(self.keys[lane], _ARM_DRAWS + arm)
 
     def any_arm(self) -> int:
         return int(self.uniform(PICK) * self.arms)
@@ -188,3 +198,15 @@ class Agent:
         if self.changes < self.arms:
             self._changed[self.changes] = arm
             self.changes += 1
+
+    @jit_outline
+    def forget(self, factor: float) -> None:
+        widening, self.changes = 1 / math.sqrt(factor), self.arms
+        self.samples = self.samples * factor if self.samples > _FORGOTTEN else 0.0
+        for column in range(len(self.count)):
+            is_kept = 1.0 if self.count[column] * factor > _FORGOTTEN else 0.0
+            self.count[column] *= factor * is_kept
+            self.total[column] *= factor * is_kept
+            self.squares[column] *= factor * is_kept
+            self.mean[column] *= is_kept
+            self.width[column] *= widening * is_kept

@@ -8,6 +8,7 @@ from typing import Annotated, ClassVar, NamedTuple, Self
 from pydantic import Field, JsonValue, model_validator
 
 from engine.arms.facts import Facts, Scale
+from engine.arms.laws import Record
 from engine.cases.progress import Progress
 from engine.decisions.registry import Decision
 from engine.policies.agent import Agent
@@ -30,12 +31,20 @@ class Speed(NamedTuple):
     """The share of steps that a long run spends outside streaks."""
     measures: float = 0
     """How many decisions a run may spend on measures, if they can far outnumber its uses."""
+    lane_nanoseconds: float | None = None
+    """The same in one of many lanes, if it is not a third of that."""
+    rival_nanoseconds: float = 0
+    """What each arm that is still in contention adds to a step with shortcuts, if that is much."""
     is_lazy: bool = False
     """Whether it scores arms only while it explores, even with no streaks."""
     grain: int = 1
     """How many runs should share a chunk, to pay for what they have in common."""
     allocates: bool = False
     """Whether it chooses through `agent.allocate` or `agent.take_turns`."""
+
+    @property
+    def in_lanes(self) -> float:
+        return self.lane_nanoseconds or self.arm_nanoseconds / 3
 
 
 class LearningPolicy(Policy):
@@ -105,6 +114,18 @@ class StochasticPolicy(LearningPolicy, Compilable):
 
     def learn(self, agent: Agent, arm: int, signal: float, probability: float) -> None:
         """Called after each sample is counted, for a policy that needs more than sums."""
+
+    def is_vectorised(self, facts: Facts) -> bool:
+        """Whether many runs can share `self`, and `score_lanes` is all there is to its choice."""
+        return False
+
+    def score_lanes(self, agent: Agent) -> None:
+        """Fill `agent.score` for many runs side by side."""
+        raise NotImplementedError
+
+    def learn_lanes(self, agent: Agent, samples: Record) -> None:
+        """`learn`, for each lane's `column` and `signal`."""
+        raise NotImplementedError
 
     def signal_scale(self, facts: Facts) -> Scale:
         return facts.bounded_scale() if self.needs_bounds else facts.range_scale()

@@ -23,15 +23,6 @@ def raised(value: float) -> float:
     return value + 1e-10 + 1e-13 * abs(value) if math.isfinite(value) else value
 
 
-@jit_inline
-def _is_twin(agent: Agent, arm: int, other: int) -> bool:
-    return bool(
-        (agent.count[arm] == agent.count[other])
-        & (agent.total[arm] == agent.total[other])
-        & (agent.squares[arm] == agent.squares[other])
-    )
-
-
 class IndexBounds:
     """`policy` is an `IndexPolicy`."""
 
@@ -54,6 +45,15 @@ class IndexBounds:
             offer_streak(policy, agent, arm, level, score, rival, self.until)
         return arm
 
+    def _is_twin(self, agent: Agent, arm: int, other: int) -> bool:
+        leaves = self.tree.nodes[agent.arms :]
+        return bool(
+            (agent.count[arm] == agent.count[other])
+            & (agent.total[arm] == agent.total[other])
+            & (agent.squares[arm] == agent.squares[other])
+            & (leaves[arm] == leaves[other])  # as an index may depend on the arm's number
+        )
+
     def is_loose(self, agent: Agent) -> bool:
         """Whether these bounds have cost more than new ones would."""
         return self.rescored > agent.arms
@@ -75,9 +75,13 @@ class IndexBounds:
                 self.tree.update(arm, policy.score(agent.estimate(arm), level))
 
     def contest(self, policy: Any, agent: Agent, level: float) -> tuple[int, float, float]:
-        """The winner, its index, and a bound on all other indices, or infinity if it is close."""
+        """The winner, at most its index, and a bound on all others, or infinity if it is close."""
         leader, rival = self.tree.top_two()
-        score, rival = policy.score(agent.estimate(leader), level), raised(rival)
+        rival, estimate = raised(rival), agent.estimate(leader)
+        score = policy.at_least(estimate, level, self.level, self.tree.top())
+        if score > rival:
+            return leader, score, rival
+        score = policy.score(estimate, level)
         if score > rival:
             return leader, score, rival
         cutoff = -raised(-score)
@@ -87,7 +91,7 @@ class IndexBounds:
         best, ties, scored = -math.inf, 0, 0
         for arm in range(agent.arms):
             if self.tree.nodes[np.uint64(agent.arms + arm)] >= cutoff:
-                is_twin = _is_twin(agent, arm, leader)
+                is_twin = self._is_twin(agent, arm, leader)
                 own = score if is_twin else policy.score(agent.estimate(arm), level)
                 best, ties = agent.consider(best, ties, arm, own)
                 scored += not is_twin and own != best
@@ -103,7 +107,7 @@ class IndexBounds:
         leaves, contenders, twins = self.tree.nodes[agent.arms :], 0, 0
         for arm in range(len(leaves)):
             contenders += leaves[arm] >= cutoff
-            twins += _is_twin(agent, arm, leader)
+            twins += self._is_twin(agent, arm, leader)
         if contenders > twins:
             return -1
         arm, skipped = -1, tie_break(agent.key, twins, 0)

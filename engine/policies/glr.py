@@ -11,7 +11,7 @@ from pydantic import Field
 
 from engine.arms.facts import Facts
 from engine.numerics.divergences import BERNOULLI_KL
-from engine.policies.agent import Agent
+from engine.policies.agent import Agent, Estimate
 from engine.policies.base import Speed
 from engine.policies.index import log_samples
 from engine.policies.kl import DivergencePolicy
@@ -29,6 +29,7 @@ class GlrKlUcb(DivergencePolicy):
     """
 
     formula = "restart if s·kl(m₁, m) + (n − s)·kl(m₂, m) ≥ ln(3n^1.5/delta) for a split s"
+    monotone = True
     scratch = ("_splits",)
     type: Literal["glr_kl_ucb"] = "glr_kl_ucb"
     delta: Annotated[float, Field(strict=True, gt=0, le=1)] | None = None
@@ -57,26 +58,31 @@ class GlrKlUcb(DivergencePolicy):
         self._stored = np.zeros(facts.arms, np.int64)
 
     def speed(self, facts: Facts) -> Speed:
-        return Speed(70 + 3 * self._splits.shape[1] / self.test_every / facts.arms)
+        test = 1.5 * self._splits.shape[1] / self.test_every
+        return Speed(50 + test / min(facts.arms, 4), has_shortcut=True, explores=1)
 
     def scores_arms(self) -> bool:
         return False
 
+    def score(self, arm: Estimate, level: float) -> float:
+        """Its level is t."""
+        own = self.alpha * log_samples(level - self._restarted_at[arm.number])
+        return self.index(arm, own) if arm.width > 0 else math.inf
+
     def choose(self, agent: Agent) -> int:
-        for arm in range(agent.arms):
-            level = self.alpha * log_samples(agent.samples - self._restarted_at[arm])
-            agent.score[arm] = self.score(agent.estimate(arm), level)
+        arm, agent.steps = self.highest_index(agent), 1  # No streak, as `learn` needs each sample.
         if self._period and agent.decisions % self._period < agent.arms:
             # Each round of visits starts at a random arm, so that their order favours none.
             visit = agent.decisions % self._period
             if visit == 0:
                 self._first_visited = agent.any_arm()
             return (self._first_visited + visit) % agent.arms
-        return agent.highest()
+        return arm
 
     def learn(self, agent: Agent, arm: int, signal: float, probability: float) -> None:
         count = int(agent.count[arm])
         if count % self.test_every == 0 and self.has_changed(agent, arm):
+            agent.changes = agent.arms
             for other in range(agent.arms):
                 if other == arm or self._is_global:
                     agent.set_sums(other, 0.0, 0.0, 0.0)

@@ -7,7 +7,7 @@ from engine.arms.facts import Facts
 from engine.arms.laws import Record
 from engine.numerics.jit import AuthorError, jit_inline, jit_outline
 from engine.numerics.tournament import Tournament
-from engine.policies.agent import Agent, Estimate, estimate_of
+from engine.policies.agent import Agent, Estimate
 from engine.policies.base import Speed, StochasticPolicy
 from engine.policies.bounds import IndexBounds, offer_streak, raised
 
@@ -32,6 +32,10 @@ class IndexPolicy(StochasticPolicy):
         """Each arm is tried once first."""
         return self.index(arm, level) if arm.width > 0 else math.inf
 
+    def at_least(self, arm: Estimate, level: float, later_level: float, later: float) -> float:
+        """A lower bound that is cheaper than the index, given the index at a later level."""
+        return -math.inf
+
     def measures(self, arm: Estimate, best_mean: float) -> bool:
         """Whether to measure the chosen arm, for a policy that declares `may_measure`."""
         return False
@@ -45,7 +49,6 @@ class IndexPolicy(StochasticPolicy):
         return copy
 
     def is_vectorised(self, facts: Facts) -> bool:
-        """Whether many runs can share `self`, and scoring all arms beats skipping some."""
         own = type(self)
         is_stateless = own.choose is IndexPolicy.choose and own.learn is IndexPolicy.learn
         return is_stateless and (not self.monotone or self.speed(facts).arm_nanoseconds <= 2)
@@ -87,9 +90,13 @@ class IndexPolicy(StochasticPolicy):
         if is_nan:
             raise AuthorError("An index is NaN, so no arm is the highest")
 
-    def measure_lanes(self, lanes: Record, width: int) -> None:
-        for lane in range(width):
-            lanes.measure[lane] = self.measures(estimate_of(lanes, lane), lanes.best_mean[lane])
+    def score_lanes(self, agent: Agent) -> None:
+        self.score_all(agent)
+
+    def measure_lanes(self, agent: Agent, chosen: Record, lanes: Record) -> None:
+        for lane in range(len(agent.keys)):
+            arm = agent.estimate(chosen.column[lane])
+            lanes.measure[lane] = self.measures(arm, lanes.best_mean[lane])
 
     @jit_outline
     def ranked_means(self, agent: Agent) -> tuple[int, float, float]:

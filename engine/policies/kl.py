@@ -8,6 +8,7 @@ from typing import Literal
 
 from engine.arms.facts import Facts, Scale
 from engine.numerics.divergences import (
+    EXPONENTIAL_KL,
     Divergence,
     confidence_bound,
 )
@@ -48,6 +49,12 @@ class KlUcb(DivergencePolicy, ForgetfulPolicy):
     def level(self, t: float) -> float:
         log_t = log_samples(t)
         return log_t + self.c * math.log(log_t) if self.c and log_t > 1 else log_t
+
+    def at_least(self, arm: Estimate, level: float, later_level: float, later: float) -> float:
+        """Where the divergence is convex in q, the index is concave in the level."""
+        if self._family.family == EXPONENTIAL_KL or arm.width == 0:
+            return -math.inf
+        return arm.mean + (later - arm.mean) * level / later_level
 
 
 class Imed(DivergencePolicy):

@@ -13,9 +13,6 @@ from engine.policies.agent import PICK, Agent
 from engine.policies.arrivals import Arrivals
 from engine.policies.base import StochasticPolicy
 
-# Counts this small are dropped before they turn subnormal, which is slow.
-_FORGOTTEN = 1e-100
-
 
 class Learner:
     """Its type is the same for all policies, so a loop that holds one compiles only once."""
@@ -95,18 +92,6 @@ class Learner:
             else:
                 self.agent.add_sums(sample.arm, sample.count, sample.total, sample.squares)
             self.waiting.remove_first()
-
-    def forget(self, factor: float) -> None:
-        agent, widening = self.agent, 1 / math.sqrt(factor)
-        agent.changes = agent.arms
-        agent.samples = agent.samples * factor if agent.samples > _FORGOTTEN else 0.0
-        for arm in range(agent.arms):
-            is_kept = agent.count[arm] * factor > _FORGOTTEN
-            agent.count[arm] *= factor * is_kept
-            agent.total[arm] *= factor * is_kept
-            agent.squares[arm] *= factor * is_kept
-            agent.mean[arm] *= is_kept
-            agent.width[arm] *= widening * is_kept
 
 
 @jit_inline

@@ -12,6 +12,7 @@ from engine.policies.agent import Agent
 from engine.policies.allocation import ProbabilityMatching
 from engine.policies.base import LARGE_BATCH, ForgetfulPolicy, Speed, StochasticPolicy
 from engine.policies.bayesian import BayesianPolicy
+from engine.policies.lane_draws import LaneDraws
 from engine.policies.lazy_thompson import FIRST_DECISION, LazyDraws
 from engine.policies.prices import Prices
 
@@ -27,7 +28,7 @@ class PosteriorSampling(BayesianPolicy):
         self._is_lazy = self.memory()[0] == math.inf and not self._model.learns_variance
 
     def speed(self, facts: Facts) -> Speed:
-        return Speed(arm_nanoseconds=18, has_shortcut=self._is_lazy, explores=0.1)
+        return Speed(25, self._is_lazy, explores=0.1, lane_nanoseconds=15, rival_nanoseconds=37)
 
     def highest_draw(self, agent: Agent) -> int:
         if agent.shortcuts and self._is_lazy and agent.decisions >= FIRST_DECISION:
@@ -64,6 +65,16 @@ class Thompson(PosteriorSampling, ForgetfulPolicy):
 
     def choose(self, agent: Agent) -> int:
         return self.highest_draw(agent)
+
+    def prepare(self, facts: Facts) -> None:
+        super().prepare(facts)
+        self._lanes = LaneDraws()
+
+    def is_vectorised(self, facts: Facts) -> bool:
+        return not self._model.learns_variance
+
+    def score_lanes(self, agent: Agent) -> None:
+        self._lanes.score(self._model, agent)
 
 
 class MuThompson(PosteriorSampling, ForgetfulPolicy):

@@ -117,6 +117,7 @@ class Environment:
             use_duration=problem.use_duration,
             origin=best if abs(best) > 1000 * self._largest_sd > 0 else 0.0,
             batch=problem.batch,
+            is_delayed=problem.delay != 0 or problem.batch > 1,
             trials=max(trials) if len(trials := {_trials(*pair) for pair in pairs}) == 1 else 0,
             measure_cost=problem.measure_cost,
             best_mean_is_positive=all(any(arm.means[0] > 0 for arm in arms) for arms in facts),

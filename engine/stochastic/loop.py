@@ -78,7 +78,7 @@ def _advance(run: Run, options: Options, trial: Trial | None, budget: int) -> bo
                     continue
                 arm, agent.measure = agent.highest_mean(), False
             if options.forgetting < 1:
-                learner.forget(options.forgetting)
+                agent.forget(options.forgetting)
 
             start, phase = agent.tick, run.phase_at(options, agent.tick)
             duration = 1 if agent.measure else problem.use_duration

@@ -12,15 +12,14 @@ from engine.decisions.base import StoppingRule
 from engine.numerics.structs import packed_bytes
 from engine.policies.arrivals import SAMPLE, ring_size
 from engine.policies.base import Speed, StochasticPolicy
-from engine.policies.index import IndexPolicy
+from engine.policies.lanes import LANES, MOST_ARMS, MOST_ROWS
 from engine.stochastic.environment import Environment
-from engine.stochastic.fast.lockstep import LANES
-from engine.stochastic.loop import NO_OPTIONS
 from engine.stochastic.run import Options
 
 # A block's results should stay in the processor's cache until they are tallied.
 _BLOCK_BYTES = 2**21
 _CHAIN_NANOSECONDS = 5
+_FEWEST_LANES = 16
 
 
 class LoopPlan(NamedTuple):
@@ -76,16 +75,18 @@ class LoopPlan(NamedTuple):
         streaks = may_skip and not (options.window or options.delay or options.batch > 1 or rule)
         # Without streaks, a few cheap indices are quicker to score than to skip.
         shortcuts = streaks or (may_skip and environment.arms * speed.arm_nanoseconds > 16)
-        # Streaks win where runs are few or very long, and bounds where arms are very many.
-        is_wide = runs >= 16 and environment.facts.steps / 200_000 <= environment.arms <= 400
-        # Only the general loop keeps idle chains up to date.
-        is_wide &= (
-            "chain" not in environment.facts.kinds or environment.horizon * environment.arms < 10**7
+        suits_lanes = (
+            fast and policy.is_vectorised(facts) and _suits_lanes(options, environment, policy)
         )
-        is_in_step = problem.use_duration == 1 or not policy.may_measure
-        is_plain = options == NO_OPTIONS._replace(moves=options.moves and is_in_step)
-        is_vectorised = isinstance(policy, IndexPolicy) and policy.is_vectorised(facts)
-        lockstep = fast and is_vectorised and is_wide and is_plain
+        if speed.rival_nanoseconds and shortcuts and speed.has_shortcut:
+            # This choice changes the draws, so it must not depend on the number of runs.
+            suits_lanes &= _lane_nanoseconds(environment, speed) < _lazy_nanoseconds(
+                environment, speed
+            )
+            shortcuts, streaks = not suits_lanes, streaks and not suits_lanes
+        elif streaks and speed.has_shortcut:
+            suits_lanes &= facts.steps <= 200_000 * facts.arms  # or streaks win
+        lockstep = suits_lanes and runs >= _FEWEST_LANES
         return cls(
             environment, policy, speed, checkpoints, options, shortcuts, streaks, lockstep, rule
         )
@@ -102,7 +103,11 @@ class LoopPlan(NamedTuple):
 
     def effort(self) -> Effort:
         samples = (ring_size(self.options.window) + 2 * ring_size(self.waiting)) * SAMPLE.itemsize
-        agent = 3 * 8 * 11 * self.environment.arms * (LANES if self.lockstep else 1)
+        if self.lockstep:
+            samples += (
+                16 * LANES * ring_size(self.options.window + self.waiting + self.options.plays)
+            )
+        agent = 3 * 8 * 15 * self.environment.arms * (LANES if self.lockstep else 1)
         memory = samples + agent + packed_bytes(self.policy) + 2 * self.environment.data.nbytes
         grain = LANES if self.lockstep else self.speed.grain
         return Effort(
@@ -156,7 +161,9 @@ class LoopPlan(NamedTuple):
                 + speed.arm_nanoseconds * environment.arms
             )
         elif self.lockstep:
-            decision = 2 + 0.27 * environment.arms * (speed.arm_nanoseconds / 2)
+            decision = _lane_nanoseconds(environment, speed)
+        elif self.shortcuts and speed.has_shortcut and speed.rival_nanoseconds:
+            decision = _lazy_nanoseconds(environment, speed) + 60 * (not self.streaks)
         elif speed.is_lazy and not self.streaks:
             decision = 30 + 3 * environment.arms + decision * exploring / decisions
         elif self.shortcuts and speed.has_shortcut:
@@ -210,3 +217,34 @@ class LoopPlan(NamedTuple):
             * self.environment.is_drawn
         )
         return 8 * (3 * self.checkpoints + 2 * self.environment.arms) + laws
+
+
+def _suits_lanes(options: Options, environment: Environment, policy: StochasticPolicy) -> bool:
+    rows = options.window + (options.delay + options.batch) * options.plays
+    if environment.arms > MOST_ARMS or rows > MOST_ROWS:
+        return False
+    # Only the general loop keeps idle chains up to date.
+    if "chain" in environment.facts.kinds and environment.horizon * environment.arms >= 10**7:
+        return False
+    if options.switching_cost or options.measure_cost >= 0 or options.decides:
+        return False
+    if len(environment.delay_law) or (options.moves and options.plays > 1):
+        return False
+    is_timed = options.moves or options.delay or options.batch > 1
+    return environment.problem.use_duration == 1 or not (
+        options.changes or (policy.may_measure and is_timed)
+    )
+
+
+def _lane_nanoseconds(environment: Environment, speed: Speed) -> float:
+    plays = environment.problem.plays
+    return 7 * plays + environment.arms * (speed.in_lanes + 0.4 * (plays - 1))
+
+
+def _lazy_nanoseconds(environment: Environment, speed: Speed) -> float:
+    """An arm stays in contention for about 60·(sd/gap)² steps."""
+    facts, gaps = environment.facts, np.sort(environment.typical_laws["gap"])[:, 1:]
+    blurred = facts.largest_sd * math.sqrt(60 / facts.steps) + 1e-300
+    rivals = float(((blurred / np.maximum(gaps, blurred)) ** 2).sum(axis=1).max())
+    at_first = min(1, (64 + 9 * facts.arms) / facts.steps) * facts.arms * speed.arm_nanoseconds
+    return 15 + 130 * min(1, rivals) + speed.rival_nanoseconds * rivals + at_first

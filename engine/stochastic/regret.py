@@ -70,5 +70,10 @@ def loss_of_action(
     for play in range(options.plays):
         part = loss_of_play(run, options, laws, play, measure, start, end)
         loss, size = loss + part, size + abs(part)
-    # The gaps of the best few arms cancel, but for rounding.
-    return loss if options.plays == 1 or abs(loss) > 1e-13 * size else 0.0
+    return loss if options.plays == 1 else cancelled(loss, size)
+
+
+@jit_inline
+def cancelled(loss: float, size: float) -> float:
+    """The gaps of the best few arms cancel, but for rounding. `size` adds up their magnitudes."""
+    return loss if abs(loss) > 1e-13 * size else 0.0

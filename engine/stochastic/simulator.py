@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
-from engine.arms.facts import Scale
 from engine.arms.laws import SOURCE
 from engine.cases.progress import Progress, cancel_only, stages
 from engine.cases.simulated import Effort
@@ -21,11 +19,12 @@ from engine.numerics.structs import Packed, pack
 from engine.policies.agent import Agent
 from engine.policies.arrivals import Arrivals
 from engine.policies.base import LearningPolicy
+from engine.policies.lanes import LANES, Lanes
 from engine.policies.learner import Learner
 from engine.spec.errors import SpecError
 from engine.spec.schema import Floats, Ints
 from engine.stochastic.environment import Environment
-from engine.stochastic.fast.lockstep import LANES, Group, advance_together
+from engine.stochastic.fast.lockstep import Group, advance_together
 from engine.stochastic.loop import NO_OPTIONS, advance, advance_without_options
 from engine.stochastic.plan import LoopPlan
 from engine.stochastic.run import ACTION, Options, Run, RunArrays
@@ -145,11 +144,13 @@ class StochasticSimulator:
         width, facts = min(LANES, len(out.regret)), self.environment.facts
         problem = problem._replace(sources=np.zeros(width * facts.arms, SOURCE))
         out = Runs(*map(np.transpose, out))
-        group: Any = Packed(Group(problem, out, policy, self.scale, width, self.policy.may_measure))
-        is_binary = facts.kinds == {"bernoulli"} and self.scale == Scale(0, 1)
+        options, measuring = self.plan.options, policy if self.policy.may_measure else None
+        waiting = self.plan.waiting + options.plays
+        lanes = Lanes(policy, facts.arms, width, options.plays, options.window, waiting)
+        group = pack(Group(problem, out, lanes, self.scale, measuring))
         decisions = math.ceil(4 * self.plan.slice_decisions / width)
         done(0)
-        while not advance_together(group, is_binary, self.plan.options.moves, decisions):
+        while not advance_together(group, options, decisions):
             share = min(1, group["tick"] / facts.horizon) * group["is_started"]
             done(group["row"] + width * share)
 

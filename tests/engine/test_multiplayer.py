@@ -57,17 +57,19 @@ def test_regret_is_that_of_bessons_thesis(policy, index, regret, sd):
     assert final.stderr * 300**0.5 == pytest.approx(sd, rel=0.3)
 
 
-@pytest.mark.parametrize("index", ["ucb1", "kl_ucb", "ucb_v"])
+@pytest.mark.parametrize(
+    "index", ["ucb1", "kl_ucb", "moss", "thompson", {"type": "ucb1", "window": 99}], ids=str
+)
 @pytest.mark.parametrize("policy", POLICIES[:4])
-def test_bounds_on_indices_change_no_move(policy, index):
+def test_bounds_and_lanes_change_no_move(policy, index):
     parsed = Experiment(spec(NINE, 4, policy, index, horizon=3000)).spec
     environment = Environment(parsed.problem.with_plays(), 3000, {}.get, UNLIMITED)
     fast, plain = (
         MultiplayerSimulator(environment, parsed.policies[0], 1, np.array([3000]), fast)
         for fast in (True, False)
     )
-    assert fast.is_rising
-    [ours], [theirs] = (own.blocks(range(10), ignore_progress) for own in (fast, plain))
+    assert fast.is_rising or fast.in_lanes
+    [ours], [theirs] = (own.blocks(range(14), ignore_progress) for own in (fast, plain))
     np.testing.assert_equal(ours, theirs)
 
 

@@ -154,12 +154,21 @@ class CompiledFormula(IndexPolicy):
             is_first = counts[column] < self.first_samples
             scores[column] = math.inf if is_first else score
             first, nans = first + is_first, nans + (math.isnan(score) & (not is_first))
-        # No score matters while the arms that go first fill the plays.
-        if nans and first < agent.plays:
-            for column in range(len(scores)):
-                if math.isnan(scores[column]):
-                    self.fail(agent, INDEX, column)
+        if nans:
+            self.check_scores(agent)
         self._is_trying = first > 0
+
+    @jit_outline
+    def check_scores(self, agent: Agent) -> None:
+        """No score matters while the arms that go first fill the plays."""
+        lanes = len(agent.keys)
+        for lane in range(lanes):
+            first, faulty = 0, -1
+            for column in range(lane, len(agent.score), lanes):
+                first += agent.score[column] == math.inf
+                faulty = column if faulty < 0 and math.isnan(agent.score[column]) else faulty
+            if faulty >= 0 and first < agent.plays:
+                self.fail(agent, INDEX, faulty)
 
     def choose(self, agent: Agent) -> int:
         weights, t, tick = self._weights, agent.samples, 1.0 * agent.tick

@@ -69,6 +69,11 @@ class Shape(NamedTuple):
 
 
 def _source(term: Term, draws: Iterator[int]) -> str:
+    match term:
+        case Term("sqrt()", (Term("/", (numerator, Term("n"))),)):
+            # The agent keeps 1/√n, and a root of what all arms share is taken only once.
+            width = "(agent.width[arm] if agent.width[arm] > 0 else math.inf)"
+            return f"(math.sqrt({_source(numerator, draws)}) * {width})"
     symbol, operands = term.symbol, [_source(operand, draws) for operand in term.operands]
     if isinstance(symbol, float):
         return repr(symbol)

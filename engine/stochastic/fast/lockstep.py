@@ -1,8 +1,6 @@
-"""A fast path that advances many runs together, so that vector instructions do most of the work.
+"""A fast path that advances many runs together, each in a lane, with the general loop's decisions.
 
-It serves index policies on problems with one play, immediate samples and no changes, and
-makes the same decisions as the general loop. Each run is a lane, and arm k of lane l is entry
-k·lanes + l of the agent's arrays. The passes are separate loops since only simple ones vectorise.
+Lanes are at the same tick unless the policy measures. Delays, changes and paths need them to be.
 """
 
 import math
@@ -10,263 +8,256 @@ import math
 import numpy as np
 
 from engine.arms.facts import Scale
-from engine.arms.laws import POLICY_STREAM, Record, bernoulli_sample, next_sample, restart
+from engine.arms.laws import (
+    BERNOULLI,
+    POLICY_STREAM,
+    Record,
+    bernoulli_sample,
+    next_sample,
+    restart,
+)
 from engine.metrics.declarations import Runs
 from engine.numerics.draws import bits, run_key
 from engine.numerics.jit import jit_inline, jit_outline, lean_kernel
 from engine.numerics.structs import BoundMethod, Packed, call, restore
-from engine.policies.agent import Agent, mean_and_width, tie_break
+from engine.policies.lanes import Lanes, lane_arrays
 from engine.policies.learner import signal_of
-from engine.spec.schema import Floats
-from engine.stochastic.regret import worth_at, worth_of
-from engine.stochastic.run import RunArrays
+from engine.spec.schema import Ints
+from engine.stochastic.regret import cancelled, worth_at, worth_of
+from engine.stochastic.run import Options, RunArrays
 
-LANES = 64
-_INTEGERS = ("choice", "arm", "column", "checkpoint")
-_FLOATS = (
-    "tick",
-    "due",
-    "regret",
-    "reward",
-    "best_score",
-    "best_mean",
-    "sample",
-    "signal",
-    "measure",
-)
-# What is known of the lane's present arm, copied here so that the passes need not look it up.
-_HELD = ("p", "gap", "worth", "is_best", "count", "total", "squares", "measures", "mean", "width")
-LANE_STATE = np.dtype(
-    [
-        *((name, "u8", LANES) for name in ("run_key", "key")),
-        *((name, "i8", LANES) for name in _INTEGERS),
-        *((name, "f8", LANES) for name in _FLOATS + _HELD),
-    ],
-    align=True,
-)
-# A choice holds an arm in its low bits, and above them the number of arms that tie with it.
-_TIE = 2**32
+# All that a Bernoulli arm needs, by column, in half a cache line.
+_BINARY_ARM = np.dtype([("key", "u8"), ("drawn", "i8"), ("chance", "f8"), ("gap", "f8")])
 
 
 class Group:
     """The runs in progress. Results are transposed, so that lanes write side by side."""
 
-    constants = ("width", "may_measure")
+    constants = ("is_binary",)
+    shared = ("_laws",)
 
     def __init__(
-        self,
-        problem: RunArrays,
-        out: Runs,
-        policy: Packed,
-        scale: Scale,
-        width: int,
-        may_measure: bool,
+        self, problem: RunArrays, out: Runs, lanes: Lanes, scale: Scale, measuring: Packed | None
     ) -> None:
-        self.problem, self.out, self.scale = problem, out, scale
-        self.width, self.may_measure = width, may_measure
-        self.agent, self.lanes = Agent(problem.laws.shape[2], lanes=width), np.zeros(1, LANE_STATE)
-        self.score_all, self.measure = (
-            BoundMethod.of(policy, "score_all", None, self.agent),
-            BoundMethod(),
+        """`measuring` is the policy, if it may measure."""
+        self.problem, self.out, self.lanes, self.scale = problem, out, lanes, scale
+        self._laws = problem.laws.ravel()
+        self.state = lane_arrays(
+            u8="run_key key first_law",
+            i8="checkpoint drawn",
+            f8="tick due regret reward sample chance gap worth measure best_mean "
+            "gain loss size best best_earlier",
         )
-        if may_measure:
-            self.measure = BoundMethod.of(policy, "measure_lanes", None, self.lanes[0], width)
-        self.row, self.is_started, self.tick = 0, False, 0.0
+        self.is_binary = bool((problem.laws["kind"] == BERNOULLI).all()) and scale[:2] == (0, 1)
+        self.binary_arms = np.zeros(len(problem.sources), _BINARY_ARM)
+        self.measure = BoundMethod()
+        if measuring:
+            examples = lanes.agent, lanes.row(0), self.state[0]
+            self.measure = BoundMethod.of(measuring, "measure_lanes", None, *examples)
+        self.row, self.phase, self.is_started, self.tick = 0, 0, False, 0.0
 
     def start(self) -> None:
-        problem, row, lanes = self.problem, self.row, self.lanes[0]
+        problem, row, state, width = self.problem, self.row, self.state[0], self.lanes.width
         restore(self)
         self.row, self.is_started = row, True
-        for lane in range(self.width):
+        runs, phases, arms = problem.laws.shape
+        for lane in range(width):
             key = run_key(problem.seed, problem.first_run + row + lane)
-            lanes.run_key[lane], lanes.due[lane] = key, problem.checkpoints[0]
-            lanes.arm[lane], lanes.column[lane] = -1, lane
-            for arm in range(self.agent.arms):
-                restart(problem.sources[arm * self.width + lane], key, arm)
+            state.run_key[lane], state.due[lane] = key, problem.checkpoints[0]
+            state.first_law[lane] = min(row + lane, runs - 1) * phases * arms
+            self.lanes.agent.run_keys[lane] = bits(key, POLICY_STREAM)
+            for arm in range(arms):
+                restart(problem.sources[arm * width + lane], key, arm)
+        self.enter_phase()
+
+    @jit_outline
+    def enter_phase(self) -> None:
+        for arm in range(self.lanes.agent.arms):
+            for lane in range(self.lanes.width):
+                column, law = arm * self.lanes.width + lane, self.law(lane, arm)
+                own = self.binary_arms[column]
+                own.key, own.chance, own.gap = self.problem.sources[column].key, law.first, law.gap
 
     def law(self, lane: int, arm: int) -> Record:
-        row = (self.row + lane) * (len(self.problem.laws) > 1)
-        return self.problem.laws[np.uint64(row), 0, np.uint64(arm)]
+        return self._laws[self.state[0].first_law[lane] + np.uint64(arm)]
 
 
 @lean_kernel
-def advance_together(group: Group, is_binary: bool, moves: bool, decisions: int) -> bool:
+def advance_together(group: Group, options: Options, decisions: int) -> bool:
     """Go on for that many decisions in each lane, and say whether all runs are done."""
-    agent, lanes, width = group.agent, group.lanes[0], group.width
+    lanes, agent, state = group.lanes, group.lanes.agent, group.state[0]
+    duration, width = group.problem.use_duration, lanes.width
     for _ in range(decisions):
         if not group.is_started:
             group.start()
-        call(group.score_all, agent)
-        _find_highest(agent.score, lanes, width)
-        _switch_arms(group, agent, lanes, width)
-        if group.may_measure:
-            _find_highest_means(agent.mean, agent.width, lanes, width)
-            call(group.measure, lanes, width)
-        if is_binary:
+        if agent.tick == group.problem.phase_ends[group.phase] and options.changes:
+            group.phase += 1
             for lane in range(width):
-                number = int(lanes.count[lane]) + 1
-                sample = bernoulli_sample(lanes.p[lane], lanes.key[lane], number)
-                lanes.sample[lane] = lanes.signal[lane] = sample
-        else:
-            _sample(group, lanes, width)
-        if moves:
-            _compare_paths(group, lanes, width)
-        is_due = _act(lanes, width, float(group.problem.use_duration))
-        for lane in range(width):
-            # An unsigned index spares numba's check for negative ones.
-            column = np.uint64(lanes.column[lane])
-            agent.mean[column], agent.width[column] = lanes.mean[lane], lanes.width[lane]
-            agent.count[column], agent.squares[column] = lanes.count[lane], lanes.squares[lane]
-            agent.total[column] = lanes.total[lane]
-        agent.decisions += 1
-        agent.tick += group.problem.use_duration
-        agent.samples += 1
-        if is_due and _record(group, agent, lanes, width):
+                state.first_law[lane] += np.uint64(agent.arms)
+            group.enter_phase()
+        lanes.score()
+        for play in range(options.plays):
+            lanes.choose(play)
+            arms, row = lanes.work[0].choice, lanes.row(lanes.sent)
+            lanes.sent += 1
+            for lane in range(width):
+                row.column[lane] = np.uint32(arms[lane]) * np.uint32(width) + np.uint32(lane)
+            if group.is_binary:
+                _sample_binary(group, row)
+            else:
+                _sample(group, arms, row)
+            if options.plays > 1:
+                _add_play(group, arms, row, play)
+            if group.measure.code:
+                _choose_measures(group, arms, row)
+            if options.moves:
+                _compare_paths(group, arms)
+        if options.forgetting < 1:
+            agent.forget(options.forgetting)
+        agent.decisions, agent.tick = agent.decisions + 1, agent.tick + duration
+        arrived = lanes.sent
+        if options.delay or options.batch > 1:
+            latest_end = agent.tick - agent.tick % options.batch - options.delay
+            arrived = latest_end // duration * options.plays
+        while lanes.received < arrived:
+            lanes.receive()
+        if _act(state, width, float(duration)) and _record(group, options.plays):
             group.row, group.is_started = group.row + width, False
             if group.row == group.out.regret.shape[1]:
                 return True
-    group.tick = lanes.tick[0]
+    group.tick = state.tick[0]
     return False
 
 
-@jit_inline
-def _compare(best: float, choice: int, score: float, arm: int) -> tuple[float, int]:
-    kept = choice + _TIE * (score == best)
-    return score if score > best else best, arm if score > best else kept
+@jit_outline
+def _sample_binary(group: Group, row: Record) -> None:
+    state, width = group.state[0], group.lanes.width
+    for lane in range(width):
+        arm = group.binary_arms[row.column[lane]]
+        state.key[lane], state.chance[lane], state.gap[lane] = arm.key, arm.chance, arm.gap
+        state.drawn[lane] = arm.drawn = arm.drawn + 1
+    for lane in range(width):
+        sample = bernoulli_sample(state.chance[lane], state.key[lane], state.drawn[lane])
+        state.sample[lane] = row.signal[lane] = sample
 
 
 @jit_outline
-def _find_highest(scores: Floats, lanes: Record, width: int) -> None:
-    arms = len(scores) // width
+def _sample(group: Group, arms: Ints, row: Record) -> None:
+    problem, state, tick = group.problem, group.state[0], group.lanes.agent.tick
+    for lane in range(group.lanes.width):
+        law, source = group.law(lane, arms[lane]), problem.sources[row.column[lane]]
+        sample = next_sample(law, problem.data, source, state.run_key[lane], tick)
+        state.sample[lane], state.gap[lane] = sample, law.gap
+        row.signal[lane] = signal_of(group.scale, sample, source)
+
+
+@jit_inline
+def _add_play(group: Group, arms: Ints, row: Record, play: int) -> None:
+    """After the last play, `sample` and `gap` are sums over all."""
+    state, width = group.state[0], group.lanes.width
     for lane in range(width):
-        lanes.best_score[lane], lanes.choice[lane] = -math.inf, 0
-    # Several arms in one pass save loads and stores.
-    for arm in range(0, arms - 3, 4):
-        a, b = scores[arm * width :], scores[(arm + 1) * width :]
-        c, d = scores[(arm + 2) * width :], scores[(arm + 3) * width :]
-        for lane in range(width):
-            best, choice = _compare(lanes.best_score[lane], lanes.choice[lane], a[lane], arm)
-            best, choice = _compare(best, choice, b[lane], arm + 1)
-            best, choice = _compare(best, choice, c[lane], arm + 2)
-            lanes.best_score[lane], lanes.choice[lane] = _compare(best, choice, d[lane], arm + 3)
-    for arm in range(arms - arms % 4, arms):
-        a = scores[arm * width :]
-        for lane in range(width):
-            best, choice = _compare(lanes.best_score[lane], lanes.choice[lane], a[lane], arm)
-            lanes.best_score[lane], lanes.choice[lane] = best, choice
+        group.lanes.agent.score[row.column[lane]] = math.nan
+        earlier = state.best_earlier[lane] + state.best[lane] if play else 0.0
+        state.best_earlier[lane], state.best[lane] = earlier, group.law(lane, arms[lane]).best
+    for lane in range(width):
+        gap, is_later = state.gap[lane], play > 0
+        state.gain[lane] = state.sample[lane] = is_later * state.gain[lane] + state.sample[lane]
+        state.loss[lane] = is_later * state.loss[lane] + gap
+        state.size[lane] = is_later * state.size[lane] + abs(gap)
+        state.gap[lane] = cancelled(state.loss[lane], state.size[lane])
 
 
 @jit_outline
-def _find_highest_means(means: Floats, widths: Floats, lanes: Record, width: int) -> None:
+def _choose_measures(group: Group, arms: Ints, row: Record) -> None:
+    agent, state, width = group.lanes.agent, group.state[0], group.lanes.width
     for lane in range(width):
-        lanes.best_mean[lane] = -math.inf
-    for first in range(0, len(means), width):
+        state.best_mean[lane] = -math.inf
+    for first in range(0, len(agent.mean), width):
         for lane in range(width):
-            column, best = np.uint64(first + lane), lanes.best_mean[lane]
-            mean = means[column]
-            lanes.best_mean[lane] = mean if (mean > best) & (widths[column] > 0) else best
-
-
-@jit_inline
-def _switch_arms(group: Group, agent: Agent, lanes: Record, width: int) -> None:
+            column, best = np.uint64(first + lane), state.best_mean[lane]
+            mean = agent.mean[column]
+            is_higher = (mean > best) & (agent.width[column] > 0)
+            state.best_mean[lane] = (mean if is_higher else best) + 0.0
+    call(group.measure, agent, row, state)
     for lane in range(width):
-        arm = lanes.choice[lane]
-        if arm == lanes.arm[lane]:
-            continue
-        if arm >= _TIE:
-            arm = _break_tie(agent, lanes, width, lane)
-        agent.measures[np.uint64(lanes.column[lane])] = lanes.measures[lane]
-        column = np.uint64(arm * width + lane)
-        lanes.arm[lane], lanes.column[lane] = arm, column
-        law, lanes.key[lane] = group.law(lane, arm), group.problem.sources[column].key
-        lanes.p[lane], lanes.gap[lane], lanes.worth[lane] = law.first, law.gap, law.mean
-        lanes.count[lane], lanes.total[lane] = agent.count[column], agent.total[column]
-        lanes.squares[lane], lanes.mean[lane] = agent.squares[column], agent.mean[column]
-        lanes.width[lane] = agent.width[column]
-        lanes.measures[lane], lanes.is_best[lane] = agent.measures[column], law.best
+        agent.measures[row.column[lane]] += state.measure[lane]
+        state.worth[lane] = group.law(lane, arms[lane]).mean
 
 
-@jit_inline
-def _break_tie(agent: Agent, lanes: Record, width: int, lane: int) -> int:
-    others, arm = divmod(lanes.choice[lane], _TIE)
-    key = bits(bits(lanes.run_key[lane], POLICY_STREAM), agent.decisions)
-    skipped = tie_break(key, others + 1, 0)
-    while skipped:
-        arm += 1
-        skipped -= agent.score[np.uint64(arm * width + lane)] == lanes.best_score[lane]
-    return int(arm)
-
-
-@jit_inline
-def _sample(group: Group, lanes: Record, width: int) -> None:
+@jit_outline
+def _compare_paths(group: Group, arms: Ints) -> None:
+    problem, state, width = group.problem, group.state[0], group.lanes.width
     for lane in range(width):
-        law = group.law(lane, lanes.arm[lane])
-        source = group.problem.sources[np.uint64(lanes.column[lane])]
-        sample = next_sample(
-            law, group.problem.data, source, lanes.run_key[lane], int(lanes.tick[lane])
-        )
-        lanes.sample[lane], lanes.signal[lane] = sample, signal_of(group.scale, sample, source)
-
-
-@jit_inline
-def _compare_paths(group: Group, lanes: Record, width: int) -> None:
-    for lane in range(width):
-        arm, best = lanes.arm[lane], group.law(lane, 0).ranked
-        lanes.worth[lane] = level = worth_of(group.law(lane, arm), lanes.sample[lane])
+        arm, best = arms[lane], group.law(lane, 0).ranked
+        state.worth[lane] = level = worth_of(group.law(lane, arm), state.sample[lane])
         if arm != best:
-            source, tick = (
-                group.problem.sources[np.uint64(best * width + lane)],
-                int(lanes.tick[lane]),
-            )
-            level = worth_at(
-                group.law(lane, best), group.problem.data, source, lanes.run_key[lane], tick
-            )
-        lanes.gap[lane] = group.problem.sign * (level - lanes.worth[lane])
+            source, tick = problem.sources[best * width + lane], group.lanes.agent.tick
+            level = worth_at(group.law(lane, best), problem.data, source, state.run_key[lane], tick)
+        state.gap[lane] = problem.sign * (level - state.worth[lane])
 
 
 @jit_outline
-def _act(lanes: Record, width: int, use_duration: float) -> bool:
-    """Book each lane's sample, and say whether any has reached a checkpoint."""
+def _act(state: Record, width: int, use_duration: float) -> bool:
+    """Book each lane's action, and say whether any has reached a checkpoint."""
     due = 0
     for lane in range(width):
-        count, signal, gap = lanes.count[lane], lanes.signal[lane], lanes.gap[lane]
-        measure = lanes.measure[lane]
+        gap, measure = state.gap[lane], state.measure[lane]
         use_ticks = use_duration * (1 - measure)
-        lanes.regret[lane] += gap * use_ticks + (lanes.worth[lane] + gap) * measure
-        lanes.reward[lane] += lanes.sample[lane] * use_ticks
-        lanes.tick[lane] += use_ticks + measure
-        lanes.measures[lane] += measure
-        lanes.count[lane] = count + 1
-        lanes.total[lane] += signal
-        lanes.squares[lane] += signal**2
-        lanes.mean[lane], lanes.width[lane] = mean_and_width(count + 1, lanes.total[lane])
-        due += lanes.tick[lane] >= lanes.due[lane]
+        state.regret[lane] += gap * use_ticks + (state.worth[lane] + gap) * measure
+        state.reward[lane] += state.sample[lane] * use_ticks
+        state.tick[lane] += use_ticks + measure
+        due += state.tick[lane] >= state.due[lane]
     return due > 0
 
 
 @jit_inline
-def _record(group: Group, agent: Agent, lanes: Record, width: int) -> bool:
-    """Fill the checkpoints passed, less the part of a use beyond each. Say if all are filled."""
-    checkpoints, first_row, done = group.problem.checkpoints, group.row, True
-    for lane in range(width):
-        row, due = np.uint64(first_row + lane), lanes.due[lane]
-        while lanes.tick[lane] >= due:
-            checkpoint, beyond = lanes.checkpoint[lane], lanes.tick[lane] - due
-            cell = np.uint64(checkpoint), row
-            group.out.regret[cell] = lanes.regret[lane] - lanes.gap[lane] * beyond
-            group.out.reward[cell] = lanes.reward[lane] - lanes.sample[lane] * beyond
-            group.out.best_arm_rate[cell] = lanes.is_best[lane]
-            lanes.checkpoint[lane] = checkpoint + 1
-            if checkpoint + 1 < len(checkpoints):
-                due = float(checkpoints[np.uint64(checkpoint + 1)])
-                continue
-            # A lane that is done runs on with the others, unrecorded.
-            due = math.inf
-            agent.measures[np.uint64(lanes.column[lane])] = lanes.measures[lane]
-            for arm in range(group.problem.laws.shape[2]):
-                column = arm * width + lane
-                group.out.measures[arm, row] = agent.measures[column]
-                group.out.uses[arm, row] = agent.count[column] - agent.measures[column]
-        lanes.due[lane] = due
+def _fill(group: Group, lane: int, checkpoint: int, plays: int) -> None:
+    """Less the part of the latest use that lies beyond the checkpoint."""
+    state, out, cell = (
+        group.state[0],
+        group.out,
+        (np.uint64(checkpoint), np.uint64(group.row + lane)),
+    )
+    beyond = state.tick[lane] - group.problem.checkpoints[np.uint64(checkpoint)]
+    best = state.best_earlier[lane] + group.law(lane, group.lanes.work[0].choice[lane]).best
+    out.regret[cell] = state.regret[lane] - state.gap[lane] * beyond
+    out.reward[cell] = state.reward[lane] - state.sample[lane] * beyond
+    out.best_arm_rate[cell] = best / plays if plays > 1 else best
+
+
+@jit_outline
+def _record(group: Group, plays: int) -> bool:
+    """Fill the checkpoints passed, and say whether all are filled."""
+    state, checkpoints, done = group.state[0], group.problem.checkpoints, True
+    if not group.measure.code:
+        shared = state.checkpoint[0]
+        while shared < len(checkpoints) - 1 and state.tick[0] >= checkpoints[shared]:
+            for lane in range(group.lanes.width):
+                _fill(group, lane, shared, plays)
+            shared += 1
+        for lane in range(group.lanes.width):
+            state.due[lane], state.checkpoint[lane] = checkpoints[shared], shared
+        if state.tick[0] < checkpoints[shared]:
+            return False
+    for lane in range(group.lanes.width):
+        due, checkpoint = state.due[lane], state.checkpoint[lane]
+        while state.tick[lane] >= due:
+            _fill(group, lane, checkpoint, plays)
+            checkpoint += 1
+            if checkpoint < len(checkpoints):
+                due = float(checkpoints[np.uint64(checkpoint)])
+            else:
+                due = math.inf  # A lane that is done runs on with the others, unrecorded.
+                _count_actions(group, lane)
+        state.due[lane], state.checkpoint[lane] = due, checkpoint
         done &= due == math.inf
     return done
+
+
+@jit_inline
+def _count_actions(group: Group, lane: int) -> None:
+    for arm in range(group.lanes.agent.arms):
+        column, cell = arm * group.lanes.width + lane, (arm, group.row + lane)
+        drawn = group.problem.sources[column].drawn + group.binary_arms[column].drawn
+        group.out.measures[cell] = measures = group.lanes.agent.measures[column]
+        group.out.uses[cell] = drawn - measures

@@ -1,0 +1,126 @@
+"""Many learners with one policy, side by side, so that vector instructions do most of the work.
+
+Each learner is a lane, and arm k of lane l is column k·width + l of the agent's arrays. All lanes
+get equally many samples. The passes are separate loops since only simple ones vectorise.
+"""
+
+import math
+
+import numpy as np
+
+from engine.arms.laws import Record
+from engine.numerics.draws import bits
+from engine.numerics.jit import jit_inline, jit_outline
+from engine.numerics.structs import BoundMethod, Packed, call
+from engine.policies.agent import Agent, mean_and_width, tie_break
+from engine.policies.arrivals import ring_size
+from engine.policies.base import StochasticPolicy
+
+LANES = 64
+# With more arms, the lanes' arrays no longer fit the processor's cache.
+MOST_ARMS = 400
+# Each takes 1 kB.
+MOST_ROWS = 2**14
+# A choice holds an arm in its low bits, and above them the number of arms that tie with it.
+_TIE = 2**32
+
+
+def lane_arrays(**names_by_type: str) -> np.ndarray:
+    """One record of arrays. Their offsets are then fixed, so the compiler sees no overlap."""
+    kinds = names_by_type.items()
+    return np.zeros(1, [(name, kind, LANES) for kind, names in kinds for name in names.split()])
+
+
+class Lanes:
+    """A row is one sample for each lane. A ring keeps those that are awaited or in the window."""
+
+    constants = ("width", "window")
+    scratch = ("_rows",)
+
+    def __init__(
+        self, policy: Packed, arms: int, width: int, plays: int, window: int, waiting: int
+    ) -> None:
+        self.agent, self.width, self.window = Agent(arms, plays, lanes=width), width, window
+        self._score = BoundMethod.of(policy, "score_lanes", None, self.agent)
+        self.work = lane_arrays(i8="choice", f8="best count total squares mean width")
+        self._rows = lane_arrays(u8="column", f8="signal").repeat(ring_size(window + waiting))
+        self._learn = BoundMethod()
+        if policy.overrides(StochasticPolicy.learn_lanes):
+            self._learn = BoundMethod.of(policy, "learn_lanes", None, self.agent, self._rows[0])
+        self.sent = self.received = 0
+
+    def score(self) -> None:
+        call(self._score, self.agent)
+
+    def row(self, number: int) -> Record:
+        return self._rows[np.uint64(number & (len(self._rows) - 1))]
+
+    def receive(self) -> None:
+        """Take in the next row."""
+        if 0 < self.window <= self.received:
+            self._add(self.row(self.received - self.window), -1.0)
+        self._add(self.row(self.received), 1.0)
+        if self._learn.code:
+            call(self._learn, self.agent, self.row(self.received))
+        self.received += 1
+
+    @jit_outline
+    def _add(self, row: Record, weight: float) -> None:
+        agent, work = self.agent, self.work[0]
+        agent.samples += weight
+        for lane in range(self.width):
+            column = row.column[lane]
+            work.count[lane], work.total[lane] = agent.count[column], agent.total[column]
+        for lane in range(self.width):
+            work.count[lane] += weight
+            work.total[lane] += weight * row.signal[lane]
+            work.squares[lane] = weight * row.signal[lane] ** 2
+            work.mean[lane], work.width[lane] = mean_and_width(work.count[lane], work.total[lane])
+        for lane in range(self.width):
+            column = row.column[lane]
+            agent.count[column], agent.total[column] = work.count[lane], work.total[lane]
+            agent.mean[column], agent.width[column] = work.mean[lane], work.width[lane]
+            agent.squares[column] += work.squares[lane]
+        for lane in range(self.width * (weight < 0)):
+            if work.count[lane] == 0:
+                agent.set_sums(row.column[lane], 0.0, 0.0, 0.0)
+
+    @jit_outline
+    def choose(self, play: int) -> None:
+        """Set each lane's `choice` to the arm that `Agent.highest` would take."""
+        scores, work, width, arms = self.agent.score, self.work[0], self.width, self.agent.arms
+        for lane in range(width):
+            work.best[lane], work.choice[lane] = -math.inf, 0
+        # Several arms in one pass save loads and stores.
+        for arm in range(0, arms - 3, 4):
+            a, b = scores[arm * width :], scores[(arm + 1) * width :]
+            c, d = scores[(arm + 2) * width :], scores[(arm + 3) * width :]
+            for lane in range(width):
+                best, choice = _compare(work.best[lane], work.choice[lane], a[lane], arm)
+                best, choice = _compare(best, choice, b[lane], arm + 1)
+                best, choice = _compare(best, choice, c[lane], arm + 2)
+                work.best[lane], work.choice[lane] = _compare(best, choice, d[lane], arm + 3)
+        for arm in range(arms - arms % 4, arms):
+            a = scores[arm * width :]
+            for lane in range(width):
+                best, choice = _compare(work.best[lane], work.choice[lane], a[lane], arm)
+                # Adding 0 keeps it from becoming a masked store, which is slow on some processors.
+                work.best[lane], work.choice[lane] = best + 0.0, choice
+        for lane in range(width):
+            if work.choice[lane] >= _TIE:
+                work.choice[lane] = self._break_tie(lane, work.best[lane], work.choice[lane], play)
+
+    def _break_tie(self, lane: int, best: float, choice: int, play: int) -> int:
+        agent, arm = self.agent, choice & (_TIE - 1)
+        key = bits(agent.run_keys[lane], agent.decisions)
+        ties = 1 + tie_break(key, choice // _TIE + (best > -math.inf), play)
+        while ties:
+            ties -= agent.score[np.uint64(arm * self.width + lane)] == best
+            arm += 1
+        return arm - 1
+
+
+@jit_inline
+def _compare(best: float, choice: int, score: float, arm: int) -> tuple[float, int]:
+    kept = choice + _TIE * (score == best)
+    return score if score > best else best, arm if score > best else kept
