@@ -13,9 +13,11 @@ from numba.core.errors import NumbaError
 from numba.extending import register_jitable
 
 from engine.numerics.compile_cache import CompileCache
+from engine.numerics.helpers import HelperCompiler
 
 # Division by zero gives inf, as in NumPy, and not a check before every division.
 _OPTIONS: dict[str, object] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_HELPER: dict[str, object] = {"_nrt": False, "pipeline_class": HelperCompiler}
 
 
 class AuthorError(Exception):
@@ -46,7 +48,7 @@ def lean_kernel[Function: Callable[..., Any]](function: Function) -> Function:
 @lru_cache(maxsize=2048)
 def method_dispatcher(method: Callable[..., Any]) -> Any:
     """A packed object's method is copied into its callers, unless it is marked `jit_outline`."""
-    options = getattr(method, "jit_options", _OPTIONS | {"forceinline": True, "_nrt": False})
+    options = getattr(method, "jit_options", _OPTIONS | _HELPER | {"forceinline": True})
     return numba.njit(**options, **_as_method(method))(method)
 
 
@@ -99,10 +101,10 @@ def inline_kernel[Function: Callable[..., Any]](function: Function) -> Function:
 
 def jit_inline[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `inline_kernel`, for a function that allocates nothing. Python runs it uncompiled."""
-    options = _options(function, forceinline=True, _nrt=False)
+    options = _options(function, forceinline=True, **_HELPER)
     return cast(Function, register_jitable(**options)(function))
 
 
 def jit_outline[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `jit_inline` for a function that is too large to copy into each caller."""
-    return cast(Function, register_jitable(**_options(function, _nrt=False))(function))
+    return cast(Function, register_jitable(**_options(function, **_HELPER))(function))
