@@ -1,8 +1,10 @@
 """The engine's front door: check a spec, split it into chunks, run them and merge the outputs."""
 
+import math
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import chain, count, groupby
 from typing import NamedTuple, Self
 
 import msgpack
@@ -24,6 +26,11 @@ from engine.version import family_version
 COMPILE_SECONDS = 2
 
 
+def _disk_bytes(values: float, waiting: float) -> int:
+    """A number of the results shares a row with its keys, or is text."""
+    return int(24 * values + 8 * waiting)
+
+
 class SizeEstimate(Result):
     """The size of an experiment, judged from its spec."""
 
@@ -34,6 +41,8 @@ class SizeEstimate(Result):
     """The most that one worker needs at a time."""
     result_values: int
     """How many numbers the results hold."""
+    disk_bytes: int
+    """The most that it takes in the database, with the runs that wait to be merged."""
 
 
 class Chunk(NamedTuple):
@@ -41,6 +50,8 @@ class Chunk(NamedTuple):
 
     parts: bytes
     seconds: float
+    turn: float = 0
+    """Lower ones run first, so that all policies of a case advance alike."""
 
 
 class Experiment:
@@ -77,13 +88,14 @@ class Experiment:
 
     def _estimate(self) -> SizeEstimate:
         self._limits.check("cases", self.case_count, "sweep")
-        seconds = memory = values = 0.0
+        seconds = memory = values = waiting = 0.0
         for number in range(self.case_count):
             known, cost = len(self._compiled), self._case(number).cost()
             seconds += cost.cpu_seconds + COMPILE_SECONDS * (len(self._compiled) - known)
-            values += cost.result_values
+            values, waiting = values + cost.result_values, waiting + cost.waiting_values
             memory = max(memory, cost.memory_bytes)
             self._limits.check("result_values", values, "runs")
+            self._limits.check("disk_bytes", _disk_bytes(values, waiting), "runs")
             self._limits.check("memory_bytes", memory, "problem")
             self._limits.check("cpu_seconds", seconds, "horizon")
         return SizeEstimate(
@@ -91,6 +103,7 @@ class Experiment:
             cpu_seconds=seconds,
             memory_bytes=int(memory),
             result_values=int(values),
+            disk_bytes=_disk_bytes(values, waiting),
         )
 
     def _build_case(self, number: int) -> Case:
@@ -115,15 +128,17 @@ class Experiment:
     def chunks(self) -> Iterator[Chunk]:
         """The work in merging order. Small parts share a chunk, which changes no number."""
         parts: list[tuple[int, Part]] = []
-        seconds = 0.0
+        seconds, turn = 0.0, math.inf
         for case in range(self.case_count):
-            for part in self._case(case).parts():
+            listed = list(self._case(case).parts())
+            runs = max(part.first_run + part.runs for part in listed) or 1
+            for part in listed:
                 if seconds and seconds + part.seconds > PART_SECONDS:
-                    yield Chunk(msgpack.packb(parts), seconds)
-                    parts, seconds = [], 0.0
+                    yield Chunk(msgpack.packb(parts), seconds, turn)
+                    parts, seconds, turn = [], 0.0, math.inf
                 parts.append((case, part))
-                seconds += part.seconds
-        yield Chunk(msgpack.packb(parts), seconds)
+                seconds, turn = seconds + part.seconds, min(turn, case + part.first_run / runs)
+        yield Chunk(msgpack.packb(parts), seconds, turn)
 
     def run(self, parts: bytes, progress: Progress = ignore_progress) -> bytes:
         """Compute one chunk. The same chunk always gives the same payload."""
@@ -145,11 +160,17 @@ class Experiment:
         return bytes(msgpack.packb(outputs))
 
     def merge(self, payloads: Iterable[bytes]) -> Iterator[Outcome]:
-        """Each case's outcome, from the payloads of all chunks in order, one at a time."""
+        """Each case's outcome, from the payloads of chunks in order, one at a time.
+
+        If some are missing, it stops at the first case that lacks its first part.
+        """
         outputs = (output for payload in payloads for output in msgpack.unpackb(payload))
         replaced = list(sweep.replacement_notes(self.spec))
-        for case, group in groupby(outputs, key=lambda output: output[0]):
-            outcome = self._case(case).summarise((Part(*part), data) for _, part, data in group)
+        for expected, (case, group) in enumerate(groupby(outputs, key=lambda output: output[0])):
+            parts = ((Part(*part), data) for _, part, data in group)
+            if case != expected or (first := next(parts))[0].runs:
+                return
+            outcome = self._case(case).summarise(chain([first], parts))
             result, variants = outcome.result, Variants(sweep.case_spec(self.spec, case), UNLIMITED)
             result.parameters = sweep.parameters(self.spec, case)
             result.notes[:0] = replaced
@@ -157,6 +178,20 @@ class Experiment:
             for own, policy, variant in listed:
                 own.type, own.parameters, own.variant = policy.type, policy.settings(), variant
             yield outcome
+
+    def compile(self, policies: slice) -> None:
+        """Start a run of each of those policies of the first case, which compiles what it needs."""
+
+        def stop(share: float) -> None:
+            if share or next(calls) > 3:
+                raise InterruptedError
+
+        case = self._case(0)
+        firsts = [part for part in case.parts() if part.runs and not part.first_run]
+        for part in firsts[policies]:
+            calls = count()
+            with suppress(InterruptedError):
+                case.run(part._replace(runs=1), stop)
 
     def outcomes(self) -> list[Outcome]:
         """Run the whole experiment in this thread."""

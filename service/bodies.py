@@ -18,6 +18,7 @@ from worker.store.workers import can_run, plugins_of
 SpecDocument = Annotated[dict[str, Any], Field(title="Spec")]
 
 NO_WORKER = "No worker is alive. The experiment will go on when one starts: `manyarms worker`"
+COMPILING = "Compiling, which happens once for each policy"
 
 
 def _time(seconds: float) -> datetime:
@@ -34,7 +35,7 @@ def _obstacle(record: Record, database: Database) -> str | None:
             f"No worker has this version of its plug-ins ({plugins}). The experiment will go on "
             "when one starts with the same files: `manyarms worker --plugin FILE`"
         )
-    return None
+    return COMPILING if record.is_compiling else None
 
 
 class Links(Result):
@@ -103,6 +104,8 @@ class ExperimentResults(Result):
     spec: SpecDocument
     engine_version: str
     cases: list[CaseResult]
+    partial: bool = False
+    """Whether these are only the first cases and runs. A case that lacks runs is not ranked."""
 
 
 class RunPage(Result):
@@ -185,3 +188,5 @@ class Readiness(Result):
     status: str = "ready"
     worker_slots: int
     """How many chunks the live workers can run at once."""
+    message: str | None = None
+    """What keeps accepted experiments from running, if anything does."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, cast
 
 from anyio import CapacityLimiter
-from fastapi import Depends, Header, Path, Request
+from fastapi import Depends, Header, Path, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
 from service.http_errors import Problem
@@ -91,11 +91,22 @@ async def _succeeded(record: Awaited) -> Record:
     if record.status in ACTIVE:
         detail = f"The experiment is {record.status}. To wait for it, send `Prefer: wait=60`"
         raise Problem(409, detail, {"Retry-After": "1"})
-    fate = f"failed: {record.error}" if record.error else "was cancelled"
-    raise Problem(409, f"There are no results, as the experiment {fate}")
+    if record.status == Status.CANCELLED:
+        raise Problem(409, "The experiment was cancelled. `?partial=true` gives what it computed")
+    raise Problem(409, f"There are no results, as the experiment failed: {record.error}")
+
+
+async def _readable(
+    record: Awaited,
+    partial: Annotated[
+        bool, Query(description="Answer with the runs so far if it is running or was cancelled.")
+    ] = False,
+) -> Record:
+    return record if partial and record.status != Status.FAILED else await _succeeded(record)
 
 
 Succeeded = Annotated[Record, Depends(_succeeded)]
+Readable = Annotated[Record, Depends(_readable)]
 
 
 def stored_spec(service: Parts, record: Record) -> str:

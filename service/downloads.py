@@ -11,6 +11,7 @@ from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 
 from worker.store.experiments import Record
+from worker.store.tables import Status
 
 BLOCK_BYTES = 2**20
 # Where the list separator is a semicolon, a spreadsheet starts a new cell after each one.
@@ -52,10 +53,12 @@ def _blocks(pieces: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def download(request: Request, record: Record, name: str, pieces: Iterator[bytes]) -> Response:
-    """Send a JSON or CSV file about a finished experiment, which never changes."""
-    headers = {"ETag": f'"{record.id}-{name}"', "Cache-Control": "private, no-cache"}
-    if headers["ETag"] in request.headers.get("if-none-match", ""):
-        return Response(status_code=304, headers=headers)
+    """Send a JSON or CSV file about an experiment. Once that has succeeded, it never changes."""
+    headers = {"Cache-Control": "private, no-cache"}
+    if record.status == Status.SUCCEEDED:
+        headers["ETag"] = f'"{record.id}-{name}"'
+        if headers["ETag"] in request.headers.get("if-none-match", ""):
+            return Response(status_code=304, headers=headers)
     media_type = "application/json"
     if name.endswith(".csv"):
         media_type = "text/csv"

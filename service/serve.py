@@ -32,14 +32,14 @@ log = logging.getLogger(__name__)
 class _Server(uvicorn.Server):
     """The API over an up-to-date database, with a worker of its own if it is given slots."""
 
-    def __init__(self, settings: Settings, slots: int) -> None:
+    def __init__(self, settings: Settings, slots: int, stays: bool = False) -> None:
         pin_blas()
         # A request gives up the GIL some twenty times, and by default waits 5 ms to get it back.
         sys.setswitchinterval(0.0005)
         self._database = database = Database(settings)
         database.await_server()
         database.migrate()
-        self._worker = EmbeddedWorker(database, settings, slots) if slots else None
+        self._worker = EmbeddedWorker(database, settings, slots, stays) if slots else None
         broker_url = settings.broker_url and settings.broker_url.get_secret_value()
         self._waker = self._worker.waker if self._worker else Waker(celery_app(broker_url or None))
         self._waiters = Waiters(database)
@@ -92,7 +92,7 @@ def serve(host: str, port: int, concurrency: int | None) -> None:
     configure_logs(settings.log_level)
     listener = _listen(host, port)
     slots = 0 if settings.broker_url else concurrency or usable_cores()
-    with closing(_Server(settings, slots)) as server:
+    with closing(_Server(settings, slots, stays=True)) as server:
         # uvicorn raises the signal again once it has stopped, which would skip the worker's stop.
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, server.handle_exit)

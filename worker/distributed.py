@@ -14,6 +14,7 @@ import billiard
 from celery.worker import state
 
 from worker.broker import Waker, celery_app, celery_worker, check_password
+from worker.compile_ahead import Compilers
 from worker.embedded import STOP_SECONDS
 from worker.logs import configure_logs
 from worker.runner import Runner, pin_blas, usable_cores
@@ -59,7 +60,14 @@ def work(concurrency: int | None) -> None:
     controller = celery_worker(app, task, "prefork" if can_fork else "threads", slots)
     sweeper = Sweeper(database, settings, slots)
     _fork_without_connections(sweeper, database)
-    sweeper.start(Waker(app).wake)
+    waker, compilers = Waker(app), Compilers(slots)
+
+    def after_sweep(pending: int) -> None:
+        waker.wake(pending)
+        if not pending:
+            compilers.while_idle()
+
+    sweeper.start(after_sweep)
 
     def stop(*signal_details: object) -> None:
         stopping.value = True

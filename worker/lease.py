@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Protocol, Self
 
+from engine.numerics.compiling import is_compiling
 from worker.store import chunks
 from worker.store.chunks import Claim, LeaseLostError
 from worker.store.database import OUTAGES, Database, reason
@@ -25,7 +26,14 @@ class Lease:
     When the worker is told to stop, that thread hands the chunk back, wherever the computation is.
     """
 
-    def __init__(self, database: Database, claim: Claim, seconds: float, stopping: Flag) -> None:
+    def __init__(
+        self,
+        database: Database,
+        claim: Claim,
+        seconds: float,
+        stopping: Flag,
+        on_compiling: Callable[[str], None],
+    ) -> None:
         self.claim = claim
         self.share_done = 0.0
         self.log = logging.LoggerAdapter(
@@ -34,6 +42,7 @@ class Lease:
         self._database = database
         self._seconds = seconds
         self._stopping = stopping
+        self._on_compiling, self._thread = on_compiling, threading.get_ident()
         self._lost = False
         self._over = threading.Event()
 
@@ -70,9 +79,11 @@ class Lease:
             if self._stopping.value:
                 self._release()
                 return
+            if compiles := is_compiling(self._thread):
+                self._on_compiling(self.claim.experiment_id)
             with suppress(*OUTAGES):
-                held = chunks.renew(self._database, self.claim, self._seconds, self.share_done)
-                self._lost = not held
+                news = self.share_done, compiles
+                self._lost = not chunks.renew(self._database, self.claim, self._seconds, *news)
 
     def _release(self) -> None:
         with suppress(LeaseLostError, *OUTAGES):

@@ -10,17 +10,18 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 
-from pydantic_core import from_json
 from threadpoolctl import threadpool_limits
 
 from engine.cases.case import Outcome
 from engine.cases.progress import Progress
+from engine.cases.saving import saving
 from engine.experiment import Experiment
 from engine.numerics.jit import AuthorError
 from worker.lease import Flag, Lease
-from worker.store import chunks, datasets, experiments
+from worker.store import chunks
 from worker.store.chunks import Claim, LeaseLostError
 from worker.store.database import OUTAGES, Database, reason
+from worker.store.loading import load_experiment
 from worker.store.recovery import MAX_ATTEMPTS
 from worker.turns import Turns
 
@@ -48,13 +49,6 @@ def usable_cores() -> int:
     return cores
 
 
-def load_experiment(database: Database, experiment_id: str) -> Experiment | None:
-    document = experiments.spec_json(database, experiment_id)
-    if document is None:
-        return None
-    return Experiment(from_json(document), partial(datasets.load, database))
-
-
 class Runner:
     """One for each process. Each of its threads may call `work`."""
 
@@ -67,6 +61,7 @@ class Runner:
         self._turns, self._alone = Turns(slots), threading.Lock()
         # Threads die together, so a chunk's last attempt must run alone for the blame to be fair.
         self.one_at_a_time = False
+        self.on_compiling: Callable[[str], None] = lambda experiment_id: None
 
     def work(self) -> None:
         """Run chunks until none is pending."""
@@ -80,10 +75,8 @@ class Runner:
 
     def _drain(self, hosts: tuple[Lease, ...] = ()) -> None:
         """With `hosts`, only other work, and only while the last of those long chunks runs."""
-        database, load = (
-            self._database,
-            lru_cache(maxsize=8)(partial(load_experiment, self._database)),
-        )
+        database = self._database
+        load = lru_cache(maxsize=8)(partial(load_experiment, database))
         passed_over = [host.claim.experiment_id for host in hosts]
         try:
             while not self._stopping.value and chunks.any_pending(database, passed_over):
@@ -91,11 +84,21 @@ class Runner:
                     if hosts and (hosts[-1].is_over or self.one_at_a_time):
                         return
                     if claim := chunks.claim_next(database, self._lease_seconds, passed_over):
-                        self._execute(claim, load, hosts)
+                        if hosts and claim.crashes == MAX_ATTEMPTS - 1:
+                            # Were it to crash here, it would take the hosts with it, or they it.
+                            chunks.release(database, claim)
+                            passed_over.append(claim.experiment_id)
+                        else:
+                            self._execute(claim, load, hosts)
                     else:
                         time.sleep(0.005)  # another worker has the experiment locked
         except OUTAGES as error:
             log.warning("Cannot claim a chunk: %s", reason(error))
+
+    def _has_guests(self, hosts: tuple[Lease, ...]) -> bool:
+        with suppress(*OUTAGES):
+            return chunks.any_pending(self._database, [own.claim.experiment_id for own in hosts])
+        return False
 
     def _sharing(self, lease: Lease, hosts: tuple[Lease, ...]) -> Progress:
         """The chunk's progress, at which it takes turns by the clock, whatever its estimate was."""
@@ -110,7 +113,7 @@ class Runner:
             if now - turn_started > TURN_SECONDS:
                 sharers = (*(host for host in hosts if not host.is_over), lease)
                 has_room = may_host and len(sharers) < MAX_SHARERS and not guest.is_alive()
-                if has_room and now - started > LONG_SECONDS:
+                if has_room and now - started > LONG_SECONDS and self._has_guests(sharers):
                     guest = threading.Thread(target=self._drain, args=[sharers], daemon=True)
                     guest.start()
                 self._turns.give_way()
@@ -121,7 +124,8 @@ class Runner:
     def _execute(
         self, claim: Claim, load: Callable[[str], Experiment | None], hosts: tuple[Lease, ...]
     ) -> None:
-        with Lease(self._database, claim, self._lease_seconds, self._stopping) as lease:
+        lease = Lease(self._database, claim, self._lease_seconds, self._stopping, self.on_compiling)
+        with lease:
             try:
                 if not (experiment := lease.patiently(lambda: load(claim.experiment_id))):
                     raise LeaseLostError
@@ -136,12 +140,21 @@ class Runner:
                 with suppress(LeaseLostError):
                     lease.patiently(lambda: chunks.fail(self._database, claim, message[:1000]))
 
+    def _run(self, experiment: Experiment, claim: Claim, progress: Progress) -> bytes:
+        def store(state: bytes) -> None:
+            with suppress(*OUTAGES):
+                chunks.save_run(self._database, claim, state)
+
+        assert claim.parts is not None
+        with saving(chunks.saved_run(self._database, claim), store, self._lease_seconds):
+            return experiment.run(claim.parts, progress)
+
     def _compute(self, experiment: Experiment, lease: Lease, progress: Progress) -> None:
         claim, database = lease.claim, self._database
         payload = seconds = None
         if claim.parts is not None:
             started = time.perf_counter()
-            payload = lease.patiently(partial(experiment.run, claim.parts, progress))
+            payload = lease.patiently(partial(self._run, experiment, claim, progress))
             seconds = time.perf_counter() - started
             lease.log.debug("Chunk computed in %.3f s", seconds)
             if not claim.merges:

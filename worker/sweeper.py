@@ -8,10 +8,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from engine.spec.errors import SpecError
-from worker.runner import load_experiment
 from worker.settings import Settings
 from worker.store import experiments, recovery, removal, workers
 from worker.store.database import OUTAGES, Database, reason
+from worker.store.loading import load_experiment
 from worker.store.tables import Status
 
 SWEEP_SECONDS = 0.5
@@ -61,6 +61,7 @@ class Sweeper:
 
     def _sweep(self) -> None:
         workers.report_alive(self._database, self._id, self._slots, self._lease_seconds)
+        self._database.keep_reserve()
         if not self._has_been_in_touch():
             return
         for experiment_id, number, crashes in recovery.expire_leases(self._database):

@@ -29,6 +29,8 @@ class Cost(NamedTuple):
     cpu_seconds: float
     memory_bytes: float
     result_values: float
+    waiting_values: float = 0
+    """Further numbers that are stored only until the merge."""
 
 
 class Outcome(NamedTuple):
@@ -52,7 +54,7 @@ class Case(Protocol):
     def run(self, part: Part, progress: Progress) -> bytes: ...
 
     def summarise(self, outputs: Iterator[tuple[Part, bytes]]) -> Outcome:
-        """Merge the outputs of all parts, which come in the order of `parts`."""
+        """Merge outputs that come in the order of `parts`. Any but the first may be missing."""
 
     def replay(self, policy: int, run: int, offset: int, limit: int, progress: Progress) -> Replay:
         """Up to `limit` actions of one run, after skipping `offset`."""

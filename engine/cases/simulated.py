@@ -30,6 +30,7 @@ from engine.spec.schema import Floats
 
 # To compare two policies; to set one up, tally and store it; and to store one number.
 _PAIR_SECONDS, _POLICY_SECONDS, _FIGURE_SECONDS = 6e-5, 1e-3, 1e-6
+_SAMPLES_A_SECOND = 500_000
 
 
 class Effort(NamedTuple):
@@ -111,6 +112,11 @@ class SimulatedCase:
             + sum(own.setup_seconds + runs * own.run_seconds for own in efforts),
             max(own.memory_bytes for own in efforts) + merging + 2000 * pairs,
             outline.result_values + len(efforts) * (figures + listed) + 5 * pairs,
+            sum(
+                self._waiting_samples(own.run_seconds)
+                for own in efforts
+                if runs * own.run_seconds >= PART_SECONDS
+            ),
         )
 
     def parts(self) -> Iterator[Part]:
@@ -119,11 +125,29 @@ class SimulatedCase:
         for policy, simulator in enumerate(self.simulators):
             run_seconds, _, grain, setup_seconds = simulator.effort()
             # A worker may have to set up again, so a part is at least worth that.
-            seconds, grains = max(PART_SECONDS, setup_seconds), math.ceil(self.runs / grain)
-            count = min(grains, int(self.runs * run_seconds / seconds) + 1)
-            edges = (min(self.runs, grains * part // count * grain) for part in range(count + 1))
-            for first, end in pairwise(edges):
+            seconds, start = max(PART_SECONDS, setup_seconds), 0
+            if self._waiting_samples(run_seconds) < self._samples:
+                start = min(self.runs, math.ceil(QUANTILE_RUNS / grain) * grain)
+                yield Part(policy, 0, start, start * run_seconds)
+            grains = math.ceil((self.runs - start) / grain)
+            count = min(grains, int((self.runs - start) * run_seconds / seconds) + 1)
+            edges = (start + grains * part // count * grain for part in range(count))
+            for first, end in pairwise([*edges, self.runs]):
                 yield Part(policy, first, end - first, (end - first) * run_seconds)
+
+    @property
+    def _samples(self) -> int:
+        """How many numbers a policy's quantiles are taken from."""
+        return min(self.runs, QUANTILE_RUNS) * len(self.ticks)
+
+    def _waiting_samples(self, run_seconds: float) -> int:
+        """They wait in the database for the merge, unless one part has them all.
+
+        So it gets them all where they are many for the time that they take.
+        """
+        seconds = min(self.runs, QUANTILE_RUNS) * run_seconds
+        is_bulky = self._samples > _SAMPLES_A_SECOND * max(seconds, 1)
+        return 0 if is_bulky else self._samples
 
     def run(self, part: Part, progress: Progress) -> bytes:
         """Tallies are packed, and all else is JSON."""
@@ -149,18 +173,28 @@ class SimulatedCase:
         result = CaseResult.model_validate_json(next(outputs)[1])
         result.t = self.ticks.tolist()
         outcome = Outcome(result, [{} for _ in self.labels], self.metrics)
+        for policy in result.policies:
+            policy.runs = 0
+        awaited = set(range(len(self.labels)))
         for number, group in groupby(outputs, key=lambda output: output[0].policy):
-            policy, payloads = result.policies[number], (packed for _, packed in group)
-            if (first := next(payloads)).startswith(b"{"):
+            policy, payloads = result.policies[number], _consecutive(group)
+            if (first := next(payloads, None)) is None:
+                continue
+            if first.startswith(b"{"):
                 if (note := Note.model_validate_json(first)) not in policy.notes:
                     policy.notes.append(note)
+                awaited.remove(number)
                 continue
             tallies = reduce(merged, map(unpacked_tallies, payloads), unpacked_tallies(first))
+            policy.runs = max(tally.runs for tally in tallies.values())
             result.policies[number] = self._with_figures(policy, tallies, outcome.listed[number])
+            if policy.runs == self.runs:
+                awaited.remove(number)
         if self.runs == 1:
             message = "One run gives no standard errors or intervals. Ask for more `runs`."
             result.notes.insert(0, Note(code="single_run", message=message))
-        self.conclude(outcome)
+        if not awaited:
+            self.conclude(outcome)
         return outcome
 
     def _with_figures(
@@ -194,3 +228,13 @@ class SimulatedCase:
         [block] = self.simulators[policy].blocks(range(run, run + 1), progress)
         own = (metric for metric in self.metrics if metric.name in block)
         return {metric.listed_as: block[metric.name][0, -1] for metric in own if metric.listed_as}
+
+
+def _consecutive(outputs: Iterator[tuple[Part, bytes]]) -> Iterator[bytes]:
+    """Of one policy, up to the first run that is missing."""
+    runs = 0
+    for part, output in outputs:
+        if part.first_run != runs:
+            return
+        runs += part.runs
+        yield output

@@ -115,7 +115,7 @@ class BlindPlayer:
             agent.uses[np.uint64(self.arm)] += 1
             agent.last_turn[np.uint64(self.arm)] = scene.steps + 1
             if self.forgetting < 1:
-                learner.forget(self.forgetting)
+                learner.agent.forget(self.forgetting)
         scene.probability = agent.probability
         return self.arm
 

@@ -1,12 +1,13 @@
 """Runs one policy in one setting, a block of runs at a time."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from engine.cases.progress import SLICE_SECONDS, Progress, cancel_only
+from engine.cases.saving import resume
 from engine.cases.simulated import Effort
 from engine.contextual.entrants import entrant_of
 from engine.contextual.loop import (
@@ -55,7 +56,7 @@ class ContextualSimulator:
         length = math.ceil(_BLOCK_BYTES / self._run_bytes)
         for first in range(0, len(runs), length):
             out = self._ledger(runs[first : first + length])
-            for done in self._slices(self._episode(parts[0], out)):
+            for done in self._slices(parts, out):
                 progress((first + done) / len(runs))
             yield self.recorded(out)
 
@@ -66,7 +67,7 @@ class ContextualSimulator:
         parts, lines = self.entrant.player(cancel_only(progress)), self.setting.lines
         out = self._ledger(range(run, run + 1))
         out = out._replace(choices=np.zeros(count, CHOICE), first_choice=first)
-        for done in self._slices(self._episode(parts[0], out)):
+        for done in self._slices(parts, out):
             progress(done)
         actions = []
         for event, t, arm, sample, regret in out.choices[: max(0, int(out.uses.sum()) - first)]:
@@ -86,7 +87,7 @@ class ContextualSimulator:
         methods = PlayerMethods.of(player, scene)
         return Packed(Episode(setting.source(), scene, methods, self.timetable, out))
 
-    def _slices(self, episode: Any) -> Iterator[float]:
+    def _slices(self, parts: Sequence[Packed], out: Ledger) -> Iterator[float]:
         """Run a block, pausing now and then to yield how many runs are done."""
         setting, entrant = self.setting, self.entrant
         slowest = (
@@ -95,6 +96,9 @@ class ContextualSimulator:
         budget = math.ceil(SLICE_SECONDS * 1e9 / slowest)
         yield 0
         start = math.ceil(self._start_nanoseconds / slowest)
+        episode: Any = self._episode(parts[0], out)
+        save = resume(episode, parts)
         with entrant.explaining():
             while not advance_episode(episode, budget, start):
+                save()
                 yield episode["row"] + episode["scene"]["tick"] / setting.facts.horizon

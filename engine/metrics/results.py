@@ -76,6 +76,8 @@ class PolicyResult(Result):
     """All of them as they ran, with defaults and swept values."""
     variant: Variant | None = None
     """For a policy that `vary` made, its values."""
+    runs: int | None = None
+    """How many the figures are of. Null if solved, and in results that release 0.1.0 stored."""
     value: float | None = None
     """The exact value from the start states, for Markov problems."""
     gap: float | None = None

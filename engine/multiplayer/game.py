@@ -80,7 +80,7 @@ class Game:
         self.chance, self.is_alone, self.part = np.zeros((3, tables * seats))
         self.sample, self.signal, self.gained = np.zeros((3, tables * seats))
 
-    def law(self, table: int, arm: int) -> Record:
+    def law(self, table: int, arm: int | np.uint64) -> Record:
         laws = self.setting.laws
         return laws[np.uint64(min(self.row + table, len(laws) - 1)), np.uint64(arm)]
 
@@ -184,9 +184,9 @@ class Game:
         for table in range(len(self.tables) * (not setting.is_binary)):
             for seat in range(table * self.seats, (table + 1) * self.seats):
                 self._draw_any(table, np.uint64(seat))
-        for table in self.tables:
-            table.regret += table.loss
-            table.collisions += table.colliding
+        for own in self.tables:
+            own.regret += own.loss
+            own.collisions += own.colliding
 
     def _draw_any(self, table: int, seat: np.uint64) -> None:
         setting, arm = self.setting, np.uint64(self.chosen[seat])

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from engine.cases.progress import SLICE_SECONDS, Progress, cancel_only
+from engine.cases.saving import resume
 from engine.cases.simulated import Effort
 from engine.metrics.declarations import Recorded
 from engine.metrics.results import Action
@@ -153,12 +154,16 @@ class MultiplayerSimulator:
         out = Outcomes(*(np.zeros((rows, width)) for width in widths))
         game = pack(Game(setting, out, tables or 1))
         ticks = math.ceil(SLICE_SECONDS / self._tick_seconds(1) / (tables or 1))
-        advance = partial(play, game, players[0])
+        setting.players.flags.writeable = False
+        state: list[Any] = [game, players[0]]
         if tables:
             lanes = Lanes(indices[0], facts.arms, learners, facts.plays, self.window, 1)
-            advance = partial(play_together, game, players[0], pack(lanes), pack(board))
+            state += pack(lanes), pack(board)
+        advance = partial(play_together if tables else play, *state)
+        save = resume(state, players, indices, rules)
         done(0)
         with self.index.explaining():
             while not advance(ticks):
+                save()
                 done(min(len(runs), game["row"] + (tables or 1) * game["tick"] / facts.horizon))
         return Outcomes(*(values[: len(runs)] for values in out)), game["tick"]

@@ -9,7 +9,7 @@ is shared and constant, as is what a class lists in `constants`. An array that i
 `scratch` is not restored either, but each packing has its own.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from types import FunctionType
 from typing import Any, NamedTuple
@@ -125,6 +125,7 @@ class Packed:
                 places[path] = size = size + -size % (_LINE if own.nbytes > 4 * _LINE else 8)
                 size += own.nbytes
         size += -size % _LINE
+        self._places = places
         self._buffer = buffer = aligned_zeros(2 * size)
         self._header = header = buffer[: struct.dtype.itemsize].view(struct.dtype)[0]
         self.address = buffer.ctypes.data
@@ -142,6 +143,19 @@ class Packed:
             else:
                 holder[path[-1]] = own
         buffer[size:] = buffer[:size]
+
+    def variables(self) -> Iterator[Any]:
+        """Views of each array and number, but for the numbers in a NamedTuple."""
+        for path, own, is_copied in self._leaves:
+            if isinstance(own, np.ndarray):
+                yield self._buffer[self._places[path] :][: own.nbytes] if is_copied else own
+                continue
+            kind, start, is_constant = self._numba_type_, 0, False
+            for name in path:
+                kind, offset, is_constant = kind.slots[name]
+                start += offset
+            if not is_constant:
+                yield self._buffer[start:][: _dtype(kind).itemsize]
 
     def overrides(self, method: Callable[..., Any]) -> bool:
         return getattr(self._numba_type_.owner, method.__name__) is not method

@@ -18,6 +18,7 @@ class Limits(BaseModel):
     result_values: PositiveInt = Field(default=50_000_000, description="numbers in the results")
     cpu_seconds: PositiveInt = Field(default=86_400, description="estimated CPU seconds")
     memory_bytes: PositiveInt = Field(default=4 * 2**30, description="bytes of a worker's memory")
+    disk_bytes: PositiveInt = Field(default=16 * 2**30, description="bytes in the database")
 
     def check(self, limit: str, amount: float, *path: str | int) -> None:
         """Refuse the field at `path` if `amount` is past the limit of that name."""

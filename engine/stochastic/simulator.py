@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.arms.laws import SOURCE
 from engine.cases.progress import Progress, cancel_only, stages
+from engine.cases.saving import resume
 from engine.cases.simulated import Effort
 from engine.decisions.base import StoppingRule
 from engine.decisions.metrics import Verdicts
@@ -116,7 +117,9 @@ class StochasticSimulator:
         run, watcher = pack(Run(problem, out, learner)), trial and pack(trial)
         loop = advance_without_options if options == NO_OPTIONS else advance
         done(0)
+        save = resume(run, watcher, policy, rule)
         while not loop(run, options, watcher, plan.slice_decisions):
+            save()
             done(run["row"] + run["learner"]["agent"]["tick"] / self.environment.horizon)
         return run, trial
 
@@ -150,7 +153,9 @@ class StochasticSimulator:
         group = pack(Group(problem, out, lanes, self.scale, measuring))
         decisions = math.ceil(4 * self.plan.slice_decisions / width)
         done(0)
+        save = resume(group, policy)
         while not advance_together(group, options, decisions):
+            save()
             share = min(1, group["tick"] / facts.horizon) * group["is_started"]
             done(group["row"] + width * share)
 

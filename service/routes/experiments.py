@@ -25,6 +25,7 @@ from service.http_errors import Problem, documented
 from service.intake import JsonBody, digest_spec, parse_json
 from service.openapi import GIVES_SPEC, TAKES_SPEC
 from service.paging import PageSize, PageToken, page_of
+from worker.partial import cancel
 from worker.store import datasets, experiments, removal
 from worker.store.database import OUTAGES
 from worker.store.experiments import DatasetGoneError, Idempotency, QueueFullError, Record
@@ -156,8 +157,8 @@ def get_spec(service: Service, record: Found) -> Response:
 
 @router.post("/experiments/{id}/cancel", responses=documented(404, 409))
 async def cancel_experiment(service: Service, record: Found) -> ExperimentStatus:
-    """Stop a queued or running experiment. It stays in the list, with its spec."""
-    await run_in_threadpool(experiments.abandon, service.database, record.id, Status.CANCELLED)
+    """Stop a queued or running experiment. It stays in the list, with what it had computed."""
+    await run_in_threadpool(cancel, service.database, record)
     record = await find_experiment(service, record.id)
     if record.status != Status.CANCELLED:
         raise Problem(409, f"The experiment has already {record.status}. DELETE removes it")

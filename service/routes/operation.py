@@ -9,7 +9,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
-from service.bodies import Health, Readiness
+from service.bodies import NO_WORKER, Health, Readiness
 from service.dependencies import Service
 from service.http_errors import Problem, documented
 from worker.store.counters import Figures, figures
@@ -33,7 +33,7 @@ def check_readiness(service: Service) -> Readiness:
     if service.database.is_full():
         raise Problem(503, DISK_FULL)
     slots = service.database.scalar(LIVE_SLOTS)
-    return Readiness(worker_slots=slots)
+    return Readiness(worker_slots=slots, message=None if slots else NO_WORKER)
 
 
 class _Metrics(Collector):

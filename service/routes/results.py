@@ -9,12 +9,13 @@ from pydantic_core import from_json, to_json
 from engine.families import family_of
 from engine.metrics.results import CaseResult
 from service.bodies import ExperimentResults
-from service.dependencies import Service, Succeeded, stored_spec
+from service.dependencies import Readable, Service, Succeeded, stored_spec
 from service.downloads import cell, csv_lines, csv_pieces, download
 from service.http_errors import documented
 from service.openapi import GIVES_CSV, NOT_MODIFIED
+from worker.partial import cases_so_far
 from worker.store.results import read_cases, recorded_metrics, series_in
-from worker.store.tables import SERIES
+from worker.store.tables import SERIES, Status
 
 router = APIRouter(
     prefix="/v1/experiments/{id}",
@@ -24,11 +25,15 @@ router = APIRouter(
 
 
 @router.get("/results", response_model=ExperimentResults)
-def get_results(request: Request, service: Service, record: Succeeded) -> Response:
+def get_results(request: Request, service: Service, record: Readable) -> Response:
+    database, is_final = service.database, record.status == Status.SUCCEEDED
+
     def pieces() -> Iterator[bytes]:
         head = to_json({"id": record.id, "engine_version": record.engine_version})
+        head = head if is_final else b'{"partial":true,' + head[1:]
+        cases = read_cases(database, record.id) if is_final else cases_so_far(database, record)
         yield b'%s,"spec":%s,"cases":[' % (head[:-1], stored_spec(service, record).encode())
-        for number, case in enumerate(read_cases(service.database, record.id)):
+        for number, case in enumerate(cases):
             yield (b"," if number else b"") + to_json(case)
         yield b"]}"
 

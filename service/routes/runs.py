@@ -18,8 +18,8 @@ from service.dependencies import Service, Succeeded, no_such_experiment
 from service.downloads import cell, csv_lines, csv_pieces, download
 from service.http_errors import RETRY_SOON, Problem, documented
 from service.openapi import GIVES_CSV, NOT_MODIFIED
-from worker.runner import load_experiment
 from worker.store import results
+from worker.store.loading import load_experiment
 from worker.store.results import PAGE_RUNS, RunSet
 from worker.store.workers import build, can_run
 

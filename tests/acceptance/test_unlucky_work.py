@@ -1,8 +1,15 @@
 """Honest work of an unexpected shape must not harm the rest."""
 
+import shutil
+import subprocess
+from itertools import repeat
+from pathlib import Path
+
 import pytest
 
-from tests.support.client import TINY, body, run, status_of, submit
+from engine.experiment import Experiment
+from tests.support.client import TINY, body, results_of, run, status_of, submit
+from tests.support.deployment import MANYARMS
 from tests.support.processes import until
 
 ENDLESS = TINY | {"policies": ["exp3"], "horizon": 10**11, "runs": 1, "checkpoints": 10}
@@ -43,3 +50,56 @@ def test_comparisons_count_in_the_estimate(api):
     spec = TINY | {"policies": [policy], "horizon": 20, "runs": 2, "checkpoints": 1}
     estimate = body(api.post("/v1/validate", json=spec))["estimate"]
     assert estimate["result_values"] > 5 * 64 * 63 / 2
+
+
+def test_a_long_run_goes_on_after_a_crash(deploy):
+    service = deploy("distributed", workers=1, LEASE_SECONDS=1)
+    experiment = submit(service.client, spec := SECONDS | {"horizon": 6 * 10**7})
+    until(lambda: service.query("SELECT 1 FROM saved_runs"))
+    service.workers[0].kill()
+    service.add_worker()
+    [whole] = Experiment(spec).outcomes()
+    assert results_of(service.client, experiment)["cases"] == [whole.result.model_dump(mode="json")]
+    assert not service.query("SELECT 1 FROM saved_runs")
+
+
+def test_samples_do_not_wait_in_the_database(api):
+    spec = TINY | {"policies": ["uniform"], "horizon": 20_000, "runs": 1000, "checkpoints": 10_000}
+    experiment = Experiment(spec)
+    assert sum(len(experiment.run(chunk.parts)) for chunk in experiment.chunks()) < 10**6
+    assert body(api.post("/v1/validate", json=spec))["estimate"]["disk_bytes"] < 3 * 10**6
+
+
+def test_thompson_is_estimated_dearer_on_equal_arms(api):
+    def seconds(arms):
+        spec = TINY | {"problem": {"arms": arms}, "policies": ["thompson"], "horizon": 10**7}
+        return body(api.post("/v1/validate", json=spec))["estimate"]["cpu_seconds"]
+
+    assert seconds([0.5] * 100) > 50 * seconds([0.9] + [0.1] * 99)
+
+
+def test_a_full_disk_is_named_and_can_be_freed(deploy, tmp_path):
+    mount = f"mount -t tmpfs -o size=120m none {tmp_path}"
+    isolated = ["unshare", "--map-root-user", "--mount", "sh", "-c", f'{mount} && exec "$@"', "-"]
+    if not shutil.which("unshare") or subprocess.run([*isolated, "true"], check=False).returncode:
+        pytest.skip("This machine lets no process mount a small disk of its own")
+    url = f"sqlite:///{tmp_path}/manyarms.db"
+    service = deploy("embedded", program=[*isolated, *MANYARMS], DATABASE_URL=url)
+    client, disk = service.client, Path(f"/proc/{service.api.pid}/root{tmp_path}")
+    large, endless = run(client, LARGE)["id"], submit(client, ENDLESS)
+
+    with (disk / "other").open("ab", buffering=0) as file, pytest.raises(OSError, match="space"):
+        file.writelines(repeat(bytes(2**16)))
+    assert "disk is full" in body(client.get("/readyz"), 503)["detail"]
+    assert "disk is full" in status_of(client, endless)["message"]
+    assert body(client.post(f"/v1/experiments/{endless}/cancel"))["status"] == "cancelled"
+    assert client.delete(f"/v1/experiments/{large}").status_code == 204
+    assert run(client, TINY)["cases"]
+
+
+def test_the_status_says_when_it_compiles(deploy, tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    client = deploy("embedded", concurrency=1).client
+    experiment = submit(client, TINY)
+    until(lambda: "Compiling" in (status_of(client, experiment)["message"] or ""))
+    assert len(list(tmp_path.glob("common-*"))) == 1

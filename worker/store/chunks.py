@@ -13,7 +13,7 @@ from engine.version import blas_kernels
 from worker.store import counters, results
 from worker.store.database import NOW, Database
 from worker.store.experiments import IS_ACTIVE, end
-from worker.store.tables import ChunkState, Status, chunks, experiments
+from worker.store.tables import ChunkState, Status, chunks, experiments, saved_runs
 from worker.store.workers import is_ours
 
 
@@ -46,7 +46,7 @@ _HELD = sa.and_(
 
 def _next_pending(owner: sa.ColumnElement[str]) -> sa.ScalarSelect[object]:
     pending = chunks.alias()
-    query = sa.select(pending.c.number).order_by(pending.c.number).limit(1)
+    query = sa.select(pending.c.number).order_by(pending.c.turn, pending.c.number).limit(1)
     query = query.where(pending.c.state == ChunkState.PENDING, pending.c.experiment_id == owner)
     return query.scalar_subquery()
 
@@ -80,7 +80,7 @@ _SERVE = _UPDATE_OWNER.values(
 _LEASE = (
     chunks.update()
     .where(chunks.c.experiment_id == _OWNER, chunks.c.number == _next_pending(_OWNER))
-    .values(state=ChunkState.LEASED, expires_at=_EXPIRY, share_done=0)
+    .values(state=ChunkState.LEASED, expires_at=_EXPIRY, share_done=0, is_compiling=False)
     .returning(*(chunks.c[name] for name in Claim._fields))
 )
 _UPDATE_HELD = chunks.update().where(_HELD)
@@ -99,6 +99,11 @@ _PAYLOAD = sa.select(chunks.c.payload).where(
     chunks.c.experiment_id == _OWNER,
     chunks.c.number == sa.bindparam("earlier"),
     sa.select(chunks.c.number).where(_HELD).correlate(None).exists(),
+)
+_IS_SAVED = (saved_runs.c.experiment_id == _OWNER) & (saved_runs.c.number == sa.bindparam("chunk"))
+_SAVED, _DROP_SAVED = (
+    sa.select(saved_runs.c.state).where(_IS_SAVED),
+    saved_runs.delete().where(_IS_SAVED),
 )
 
 
@@ -122,8 +127,15 @@ def claim_next(
         return Claim(*row)
 
 
-def renew(database: Database, claim: Claim, lease_seconds: float, share_done: float) -> bool:
+def renew(
+    database: Database,
+    claim: Claim,
+    lease_seconds: float,
+    share_done: float,
+    is_compiling: bool = False,
+) -> bool:
     renewal = claim.fence | {"lease_seconds": lease_seconds, "share_done": share_done}
+    renewal["is_compiling"] = is_compiling
     with database.transaction() as connection:
         return connection.execute(_RENEW, renewal).rowcount > 0
 
@@ -144,6 +156,18 @@ def release(database: Database, claim: Claim) -> None:
         connection.execute(_UPDATE_HELD, claim.fence | {"state": ChunkState.PENDING, "token": None})
 
 
+def save_run(database: Database, claim: Claim, state: bytes) -> None:
+    row = {"experiment_id": claim.experiment_id, "number": claim.number, "state": state}
+    with _fenced(database, claim) as connection:
+        connection.execute(_DROP_SAVED, claim.fence)
+        connection.execute(saved_runs.insert(), row)
+
+
+def saved_run(database: Database, claim: Claim) -> bytes | None:
+    state: bytes | None = database.scalar(_SAVED, **claim.fence)
+    return state
+
+
 def fail(database: Database, claim: Claim, error: str) -> None:
     with _fenced(database, claim) as connection:
         end(connection, claim.experiment_id, Status.FAILED, error)
@@ -153,6 +177,7 @@ def complete(database: Database, claim: Claim, payload: bytes, seconds_taken: fl
     done = {"state": ChunkState.DONE, "token": None, "payload": payload}
     with _fenced(database, claim) as connection:
         connection.execute(_UPDATE_HELD, claim.fence | done)
+        connection.execute(_DROP_SAVED, claim.fence)
         if connection.scalar(_COUNT_DOWN, claim.fence | {"seconds": claim.seconds}) == 0:
             connection.execute(_UNBLOCK, {"owner": claim.experiment_id})
         counters.count_chunk(connection, seconds_taken)

@@ -1,12 +1,14 @@
 """Connections, and everything in which SQLite and PostgreSQL differ."""
 
 import logging
+import math
+import os
 import shutil
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -48,8 +50,8 @@ _POSTGRESQL_DEFAULTS = {
     "keepalives_idle": "5",
     "client_encoding": "utf8",
 }
-_LEAST_FREE_BYTES = 2**20
-DISK_FULL = "The database's disk is full. Free some space on it"
+_LEAST_FREE_BYTES, _RESERVE_BYTES = 2**20, 2**24
+DISK_FULL = "The database's disk is full. Delete some experiments, or free space on it"
 _MIGRATION_LOCK = int.from_bytes(b"manyarms")
 _START_ATTEMPTS = 30
 
@@ -75,6 +77,7 @@ class Database:
     def __init__(self, settings: Settings) -> None:
         url = sa.make_url(settings.database_url.get_secret_value())
         self._is_sqlite = url.drivername == "sqlite"
+        self._reserve = Path(f"{url.database}-reserve")
         if self._is_sqlite and sqlite3.sqlite_version_info < (3, 35):
             raise StartupError(f"SQLite 3.35 is needed, and Python has {sqlite3.sqlite_version}")
         if not self._is_sqlite:
@@ -106,10 +109,24 @@ class Database:
         for statement in _SQLITE_SETUP:
             driver_connection.execute(statement)
 
+    def _free_bytes(self) -> float:
+        """Only a file's disk can be seen from here."""
+        return shutil.disk_usage(self._reserve.parent).free if self._is_sqlite else math.inf
+
     def is_full(self) -> bool:
-        """Whether its disk has no room. Only a file's can be seen from here."""
-        folder = Path(self._engine.url.database or "").parent
-        return self._is_sqlite and shutil.disk_usage(folder).free < _LEAST_FREE_BYTES
+        return self._free_bytes() < _LEAST_FREE_BYTES
+
+    def keep_reserve(self) -> None:
+        """Hold some room in a file, since even deleting rows has to write."""
+        if self._is_sqlite and not self._reserve.exists():
+            with suppress(OSError):
+                if self._free_bytes() > 4 * _RESERVE_BYTES:
+                    self._reserve.write_bytes(os.urandom(_RESERVE_BYTES))  # which won't compress
+
+    def make_room(self) -> None:
+        """Before cancelling or deleting."""
+        if self._free_bytes() < _RESERVE_BYTES:
+            self._reserve.unlink(missing_ok=True)
 
     def read(self, query: sa.Executable, **parameters: object) -> Sequence[Row]:
         with self._engine.connect() as connection:

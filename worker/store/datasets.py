@@ -88,6 +88,7 @@ def load(database: Database, dataset_id: str) -> Dataset | None:
 
 
 def delete(database: Database, dataset_id: str) -> None:
+    database.make_room()
     try:
         with database.transaction() as connection:
             connection.execute(table.delete().where(table.c.id == dataset_id))

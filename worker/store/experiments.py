@@ -50,16 +50,19 @@ class Record(NamedTuple):
     done_seconds: float
     leased_seconds: float
     """The estimated work that has been done in chunks that are still running."""
+    is_compiling: bool
     live_slots: int
     live_builds: str | None
     now: float
 
 
+_IS_LEASED = (chunks.c.state == ChunkState.LEASED) & (chunks.c.experiment_id == table.c.id)
 _RECORDS = sa.select(
     *(table.c[name] for name in Record._fields if name in table.c),
     sa.select(sa.func.coalesce(sa.func.sum(chunks.c.seconds * chunks.c.share_done), 0.0))
-    .where(chunks.c.state == ChunkState.LEASED, chunks.c.experiment_id == table.c.id)
+    .where(_IS_LEASED)
     .scalar_subquery(),
+    sa.exists().where(_IS_LEASED, chunks.c.is_compiling),
     LIVE_SLOTS.scalar_subquery(),
     LIVE_BUILDS.scalar_subquery(),
     NOW,
@@ -71,6 +74,7 @@ _SPEC = sa.select(specs.c.document).where(specs.c.experiment_id == sa.bindparam(
 _INSERT = table.insert().values(created_at=NOW)
 _END = table.update().where(table.c.id == sa.bindparam("target"), IS_ACTIVE).values(finished_at=NOW)
 _DROP_CHUNKS = chunks.delete().where(chunks.c.experiment_id == sa.bindparam("id"))
+_DROP_UNDONE = _DROP_CHUNKS.where(chunks.c.state != ChunkState.DONE)
 
 
 def _records(database: Database, query: sa.Executable, **parameters: object) -> list[Record]:
@@ -92,7 +96,10 @@ def newest(
     if status:
         query = query.where(table.c.status == status)
     if name:
-        query = query.where(table.c.folded_name.contains(name.casefold(), autoescape=True))
+        shown = sa.func.coalesce(
+            table.c.folded_name, "experiment " + sa.func.substr(table.c.id, 1, 8, type_=sa.Text)
+        )
+        query = query.where(shown.contains(name.casefold(), autoescape=True))
     if before is not None:
         query = query.where(table.c.number < before)
     return _records(database, query)
@@ -155,9 +162,9 @@ def _fresh_start(experiment: Experiment, plan: Sequence[Chunk]) -> dict[str, Any
 
 def _insert_chunks(connection: sa.Connection, experiment_id: str, plan: Sequence[Chunk]) -> None:
     """The merge is one more chunk, unless there is only one, which then merges itself."""
-    work = [(ChunkState.PENDING, len(plan) == 1, chunk.seconds, chunk.parts) for chunk in plan]
-    merge = [(ChunkState.BLOCKED, True, 0.0, None)] if len(plan) > 1 else []
-    names = ("experiment_id", "number", "state", "merges", "seconds", "parts")
+    work = [(ChunkState.PENDING, len(plan) == 1, *chunk) for chunk in plan]
+    merge = [(ChunkState.BLOCKED, True, None, 0.0, 0.0)] if len(plan) > 1 else []
+    names = ("experiment_id", "number", "state", "merges", *Chunk._fields)
     rows = [(experiment_id, number, *fields) for number, fields in enumerate([*work, *merge])]
     connection.execute(chunks.insert(), [dict(zip(names, row, strict=True)) for row in rows])
 
@@ -179,17 +186,20 @@ def restart(database: Database, experiment_id: str, version: str, experiment: Ex
 
 def end(
     connection: sa.Connection, experiment_id: str, status: Status, error: str | None = None
-) -> None:
-    """End it, unless it has ended. Its chunks go, and with them their leases."""
+) -> bool:
+    """End it, unless it has ended. Its chunks go, but for those that a cancelled one has done."""
     ending = {"target": experiment_id, "status": status, "error": error}
-    if connection.execute(_END, ending).rowcount:
-        connection.execute(_DROP_CHUNKS, {"id": experiment_id})
-        if status != Status.SUCCEEDED:
-            results.discard(connection, experiment_id)
+    if not connection.execute(_END, ending).rowcount:
+        return False
+    is_cancelled = status == Status.CANCELLED
+    connection.execute(_DROP_UNDONE if is_cancelled else _DROP_CHUNKS, {"id": experiment_id})
+    if status != Status.SUCCEEDED:
+        results.discard(connection, experiment_id)
+    return True
 
 
 def abandon(
     database: Database, experiment_id: str, status: Status, error: str | None = None
-) -> None:
+) -> bool:
     with database.transaction() as connection:
-        end(connection, experiment_id, status, error)
+        return end(connection, experiment_id, status, error)

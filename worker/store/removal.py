@@ -41,6 +41,7 @@ def due(database: Database, keep_days: float | None) -> list[str]:
 def remove(database: Database, experiment_id: str, until: float = math.inf) -> None:
     """If the monotonic clock passes `until` first, a sweep does the rest."""
     is_it = experiments.c.id == experiment_id
+    database.make_room()
     with database.transaction() as connection:
         connection.execute(
             experiments.update().where(is_it).values(status=REMOVED, idempotency_key=None)

@@ -11,6 +11,7 @@ from sqlalchemy import (
     Column,
     Double,
     ForeignKey,
+    ForeignKeyConstraint,
     Index,
     Integer,
     LargeBinary,
@@ -102,7 +103,21 @@ chunks = Table(
     Column("share_done", Double),
     Column("parts", LargeBinary),
     Column("payload", LargeBinary),
-    Index("ix_chunks_state", "state", "experiment_id", "number"),
+    Column("turn", Double, nullable=False, server_default="0"),  # the lowest runs first
+    Column("is_compiling", Boolean),
+    Index("ix_chunks_state", "state", "experiment_id", "turn", "number"),
+)
+
+# Apart from its chunk, whose row each renewal of the lease rewrites.
+saved_runs = Table(
+    "saved_runs",
+    metadata,
+    Column("experiment_id", String(32), primary_key=True),
+    _key("number"),
+    _required("state", LargeBinary),
+    ForeignKeyConstraint(
+        ["experiment_id", "number"], ["chunks.experiment_id", "chunks.number"], ondelete="CASCADE"
+    ),
 )
 
 cases = Table(

@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.cases.case import NoAnswerError
 from engine.cases.progress import SLICE_SECONDS, Progress, cancel_only, stages
+from engine.cases.saving import resume
 from engine.cases.simulated import Effort
 from engine.markov.finite import programming
 from engine.markov.finite.loop import NO_LOG, RunState
@@ -159,9 +160,11 @@ class FiniteSimulator:
         paused = RunState.start(self._most_arms, self._size.plays)
         advance, budget = ready.rule.loop(ready.tables), int(SLICE_SECONDS / ready.step_seconds) + 1
         setting = self._tables, optimal_q, self._spec.seed, runs.start, ticks
+        save = resume(out, paused, ready.tables)
         while (run := int(paused.counters[0])) < len(runs):
             progress((run + int(paused.counters[1]) / horizon) / len(runs))
             advance(*setting, out, log, paused, budget)
+            save()
         return out
 
     def _measured(
