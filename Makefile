@@ -14,11 +14,12 @@ run: .venv/.runtime
 test: .venv/.development
 	$(BIN)/pytest --numprocesses 3 --dist loadgroup
 
-lint: .venv/.development
+lint: .venv/.development node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node_modules/.bin/eslint --max-warnings 0 service/web
 
 benchmark: .venv/.development
 	@$(BIN)/python -m benchmarks $(ONLY)
@@ -38,3 +39,7 @@ $(UV): .python-version
 .venv/.development: pyproject.toml uv.lock | $(UV)
 	$(UV) sync --quiet --frozen --inexact --python .uv/bin/python
 	@touch $@ .venv/.runtime
+
+# Only the linter needs Node.js.
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --engine-strict --ignore-scripts --no-audit --no-fund --loglevel error
