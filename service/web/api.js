@@ -2,15 +2,21 @@
 
 import { ask, h } from "./dom.js";
 
+/** How long to wait before asking again, after an error that may pass. */
+export const RETRY_MS = 2000;
+
 const KEY = "manyarms-key";
+// Advice to call a route is for programs.
+const ROUTE_ADVICE = /\s*\b(GET|POST|DELETE) \/v1\/.*/;
 let keyDialog = null;
 
 export class ApiError extends Error {
   /** `status` is 0 if nothing answered. */
   constructor(status, { detail, errors = [] }) {
-    super(detail);
+    // `detail` would repeat the errors with their pointers.
+    super((errors.map((error) => error.detail).join(". ") || detail).replace(ROUTE_ADVICE, ""));
     this.status = status;
-    this.errors = errors;
+    this.errors = errors.filter(({ pointer }) => typeof pointer === "string");
   }
 
   /** Whether asking again later may succeed. */
@@ -32,10 +38,10 @@ async function askForKey(wasRefused) {
   sessionStorage.setItem(KEY, answer.get("key").trim());
 }
 
-export async function send(path, options = {}) {
+async function request(address, options = {}) {
   const key = sessionStorage.getItem(KEY);
   const headers = { ...options.headers, ...(key && { Authorization: `Bearer ${key}` }) };
-  const response = await fetch(`v1/${path}`, { ...options, headers }).catch(() => {
+  const response = await fetch(address, { ...options, headers }).catch(() => {
     options.signal?.throwIfAborted();
     throw new ApiError(0, { detail: "The service does not answer." });
   });
@@ -43,14 +49,23 @@ export async function send(path, options = {}) {
   if (response.status === 401) {
     // Requests that fail together share one dialog.
     if (key === sessionStorage.getItem(KEY)) await (keyDialog ??= askForKey(Boolean(key)));
-    return send(path, options);
+    return request(address, options);
   }
   const fallback = { detail: `The service answered ${response.status}.` };
   throw new ApiError(response.status, await response.json().catch(() => fallback));
 }
 
-export async function get(path, options) {
-  return (await send(path, options)).json();
+export function send(path, options) {
+  return request(`v1/${path}`, options);
+}
+
+export function get(path, options) {
+  return getFile(`v1/${path}`, options);
+}
+
+/** JSON from anywhere in the service. */
+export async function getFile(address, options) {
+  return (await request(address, options)).json();
 }
 
 export function post(path, body, signal) {

@@ -71,20 +71,21 @@ export function remember(query) {
   history.replaceState(history.state, "", query.size ? `${path}?${query}` : path);
 }
 
-/** Asks a question in a modal dialog. Gives the form's data, or null if it is dismissed. */
-export function ask(title, body, verb, kind = "primary") {
-  const form = h("form", { method: "dialog" });
-  const dialog = h("dialog", { "aria-label": title }, form);
+/** Opens a dialog, which lasts until it is closed or the view is left. */
+export function modal(title, body, ...buttons) {
   const dismiss = button("Back", () => dialog.close());
-  const accept = h("button", { value: "yes", class: kind }, verb);
-  fill(form, h("h2", {}, title), body, h("div", { class: "actions" }, dismiss, accept));
+  const actions = h("div", { class: "actions" }, dismiss, buttons);
+  const form = h("form", { method: "dialog" }, h("h2", {}, title), body, actions);
+  const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() }, form);
   document.body.append(dialog);
   dialog.showModal();
   addEventListener("hashchange", () => dialog.close(), { once: true });
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      resolve(dialog.returnValue ? new FormData(form) : null);
-    });
-  });
+  return dialog;
+}
+
+/** Asks a question in a dialog. Gives the form's data, or null if it is dismissed. */
+export function ask(title, body, verb, kind = "primary") {
+  const dialog = modal(title, body, h("button", { value: "yes", class: kind }, verb));
+  const answer = () => (dialog.returnValue ? new FormData(dialog.firstChild) : null);
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(answer())));
 }

@@ -1,72 +1,82 @@
-// The rows of a list of arms or policies, with the parameters that the catalog gives each type.
+// Objects with fields, such as an arm, a policy or a decision, and lists of them.
 
 import { button, h, prose, select } from "../dom.js";
-import { field, marked } from "./fields.js";
-import { isObject } from "./json.js";
+import { marked } from "./errors.js";
+import { fields, removeButton, replace, slotsOf } from "./fields.js";
+import { blankEntry, itemsOf, modelsOf, spelledOut, typeOf } from "./schema.js";
 
-// Longer lists are easier to edit as JSON.
-const MAX_ROWS = 30;
-// Every type has these, so they come last and survive a change of type.
-const COMMON = ["copies", "name", "label"];
-// What each item was under its other types, for when the user changes back.
+// These mean the same for every type, so they come last and survive a change of type.
+const COMMON = ["copies", "name", "label", "decision"];
+// What each entry was under its other types, for when the user changes back.
 const earlierTypes = new WeakMap();
 
-export function fitsRows(items) {
-  return Array.isArray(items) && items.length <= MAX_ROWS && items.every(isObject);
+/** `title` names the entry in the label of its menu of types. */
+export function entry(slot, title = slot.name) {
+  const models = modelsOf(slot.node);
+  const item = spelledOut(slot.value, slot.node);
+  slot.set(item);
+  const modelOf = (type) => models.find((model) => [undefined, type].includes(typeOf(model)));
+  const model = modelOf(item.type);
+
+  function onchange({ target: { value: type } }) {
+    const part = (from, isCommon) =>
+      Object.entries(from).filter(([name]) => COMMON.includes(name) === isCommon);
+    const earlier = { ...earlierTypes.get(item), [item.type]: item };
+    const own = part(earlier[type] ?? blankEntry(modelOf(type)), false);
+    const next = Object.fromEntries([...own, ...part(item, true)]);
+    earlierTypes.set(next, earlier);
+    replace(slot, next);
+  }
+
+  const types = [...new Set([...models.map(typeOf), item.type])].map((type) => [type, type]);
+  const menu = select(types, item.type, { onchange, "aria-label": `Type of ${title}` });
+  const isTyped = Boolean(typeOf(models[0]));
+  const rank = ({ name }) => COMMON.indexOf(name);
+  const slots = model ? slotsOf(model, item, slot.pointer, slot.editor) : [];
+  return [
+    h(
+      "div",
+      { class: "fields" },
+      isTyped && h("div", { class: "field type" }, h("label", {}, "type", menu)),
+      fields(slots.toSorted((a, b) => rank(a) - rank(b))),
+    ),
+    isTyped && model?.description && h("p", { class: "hint" }, prose(model.description)),
+  ];
 }
 
-/** `noun` names one item, and `types` are the catalog's entries that it may be. */
-export function entryRows(items, pointer, noun, types, { changed, reshaped, removed }) {
-  function row(item, place) {
-    const entry = types.find(({ type }) => type === item.type);
-    const at = `${pointer}/${place}`;
-    const rank = ({ name }) => COMMON.indexOf(name);
-    const parameters = (entry?.parameters ?? []).toSorted((a, b) => rank(a) - rank(b));
+export function rows(slot) {
+  const { pointer, editor } = slot;
+  const items = slot.value ?? [];
+  const node = itemsOf(slot.node);
+  const noun = slot.name.replace(/ies$/, "y").replace(/s$/, "");
 
-    function onchange({ target }) {
-      const fields = (from, isCommon) =>
-        Object.entries(from ?? {}).filter(([name]) => COMMON.includes(name) === isCommon);
-      const earlier = { ...earlierTypes.get(item), [item.type]: item };
-      const kept = [...fields(earlier[target.value], false), ...fields(item, true)];
-      items[place] = { type: target.value, ...Object.fromEntries(kept) };
-      earlierTypes.set(items[place], earlier);
-      reshaped();
-    }
+  function row(value, place) {
+    const title = `${noun} ${place}`;
+    const at = `${pointer}/${place}`;
+    const set = (next) => (items[place] = next);
 
     function remove() {
       items.splice(place, 1);
-      removed(pointer, place);
-      reshaped();
+      editor.removed(pointer, place);
+      editor.reshaped();
     }
 
-    const names = [...new Set([...types.map(({ type }) => type), item.type])];
-    const menu = select(
-      names.map((name) => [name, name]),
-      item.type,
-      { onchange, "aria-label": `Type of ${noun} ${place}` },
-    );
     return marked(
       "div",
-      { class: "entry", role: "group", "aria-label": `${noun} ${place}` },
+      { class: "entry", role: "group", "aria-label": title },
       at,
-      h(
-        "div",
-        { class: "fields" },
-        h("div", { class: "field type" }, h("label", {}, `${noun} ${place}`, menu)),
-        parameters.map((parameter) => field(item, at, parameter, changed)),
-      ),
-      button("×", remove, { class: "remove", "aria-label": `Remove ${noun} ${place}` }),
-      noun === "policy" && entry && h("p", { class: "hint" }, prose(entry.description)),
+      h("header", {}, h("h3", {}, title), removeButton(title, remove)),
+      entry({ node, value, set, editor, pointer: at }, title),
     );
   }
 
   function add() {
-    const unused = types.find(({ type }) => items.every((item) => item.type !== type));
-    // Arms tend to resemble each other, while policies must differ.
-    const like = noun === "arm" && items.length > 0 && structuredClone(items.at(-1));
+    const models = modelsOf(node);
+    const unused = models.find((model) => items.every(({ type }) => type !== typeOf(model)));
+    // Policies must differ, while other things tend to resemble each other.
+    const like = noun !== "policy" && structuredClone(items.at(-1));
     if (like) delete like.name;
-    items.push(like || { type: (unused ?? types[0]).type });
-    reshaped();
+    replace(slot, [...items, like || blankEntry(unused ?? models[0])]);
   }
 
   return [items.map(row), button(`Add ${noun}`, add, { "aria-label": `Add ${noun}` })];

@@ -1,84 +1,110 @@
-// Inputs that write into the draft, and that show the API's errors where they point.
+// The control for any part of a draft, chosen by the shape that the schema gives it.
+//
+// A slot is one such part: its `name`, `pointer`, schema `node` and `value`, a `set` that writes
+// it, and the `editor`, which is told when the draft has `changed` or been `reshaped`.
 
-import { fill, h, prose, select } from "../dom.js";
-import { pretty, typed, typedList } from "./json.js";
+import { button, h, prose, select } from "../dom.js";
+import { entry, rows } from "./entries.js";
+import { marked } from "./errors.js";
+import { dataInput } from "./files.js";
+import { textInput } from "./inputs.js";
+import { asText, isObject } from "./json.js";
+import { matrix } from "./matrix.js";
+import { pairs } from "./pairs.js";
+import { allows, blank, isAbsent, shapeOf, shapesOf } from "./schema.js";
 
-// A name such as 5 or true is still a name.
-const TEXTS = ["name", "label", "dataset", "column", "by"];
-const LISTS = "reward_range values probabilities rewards prior detection transitions".split(" ");
-const MAX_ROWS = 16;
+const BLOCKS = { entry, rows, matrix, pairs };
+const SHAPE_NAMES = { entry: "a type", rows: "one each", matrix: "a matrix", pairs: "named" };
 
-let nextId = 0;
-
-function asText(value) {
-  return typeof value === "string" ? value : pretty(value);
+/** A slot for each field that `model` gives the object `owner`. */
+export function slotsOf(model, owner, pointer, editor) {
+  return Object.entries(model.properties)
+    .filter(([, node]) => !("const" in node))
+    .map(([name, node]) => ({
+      name,
+      node,
+      owner,
+      model,
+      editor,
+      pointer: `${pointer}/${name}`,
+      required: model.required?.includes(name),
+      value: owner[name],
+      set(value) {
+        if (value === undefined) delete owner[name];
+        else owner[name] = value;
+      },
+    }));
 }
 
-/** A box that takes the errors at `pointer`, and any inside it that nothing nearer takes. */
-export function marked(tag, attributes, pointer, ...children) {
-  const error = h("p", { class: "error", id: `error-${nextId++}` });
-  return h(tag, { ...attributes, "data-pointer": pointer }, children, error);
+/** Inputs come first, then blocks, and last the buttons that add further blocks. */
+export function fields(slots) {
+  const rank = ({ classList }) => ["field", "block", "addition"].indexOf(classList[0]);
+  return slots.map(field).toSorted((a, b) => rank(a) - rank(b));
 }
 
-/**
- * The input for `parameter`, an entry of the catalog, in the object `owner` at `pointer`.
- * An empty input leaves the parameter to its default.
- */
-export function field(owner, pointer, parameter, changed, { explained = false } = {}) {
-  const { name, description = "", default: fallback = null, choices } = parameter;
-  const text = asText(owner[name] ?? "");
-  const lines = text.split("\n").length;
-  const read = TEXTS.includes(name) ? String : LISTS.includes(name) ? typedList : typed;
-
-  function oninput({ target }) {
-    if (!target.value.trim()) delete owner[name];
-    else owner[name] = read(target.value);
-    changed();
+export function field(slot) {
+  const { name, node, value, pointer, required } = slot;
+  const shape = shapeOf(node, value);
+  const label = name.replaceAll("_", " ");
+  const hint = node.description && h("p", { class: "hint" }, prose(node.description));
+  if (shape === "text") {
+    const controls = dataInput(slot, label) ?? textInput(slot, label);
+    return marked("div", { class: "field" }, pointer, controls, shapeMenu(slot, shape), hint);
   }
-
-  const placeholder = fallback === null ? "" : asText(fallback);
-  const typing = { oninput, placeholder, spellcheck: "false", autocapitalize: "off" };
-  // A value that is no choice stays listed, so that its error has something to point at.
-  const listed = choices && new Set(["", ...choices.map(asText), text]);
-  const input = listed
-    ? select(
-        [...listed].map((item) => [item, item || `(${placeholder || "default"})`]),
-        text,
-        { oninput },
-      )
-    : h(lines > 1 ? "textarea" : "input", {
-        ...typing,
-        rows: lines > 1 && Math.min(lines, MAX_ROWS),
-      });
-  input.value = owner[name] === null && parameter.required ? "null" : text;
-  const isWide = lines > 1 || (text.length > 24 && name !== "dataset");
+  if (isAbsent(value) || (shape !== "entry" && !Object.keys(value).length)) {
+    const start = () => (isObject(node.default) && shape === "entry" ? node.default : blank(node));
+    const add = () => replace(slot, structuredClone(start()));
+    const control = button(`+ ${label}`, add, { "aria-label": `Add ${label}` });
+    return marked("div", { class: "addition" }, pointer, control, hint);
+  }
+  const remove = !required && removeButton(label, () => replace(slot, undefined));
   return marked(
     "div",
-    { class: isWide ? "field wide" : "field", title: !explained && description },
-    `${pointer}/${name}`,
-    h("label", {}, name.replaceAll("_", " "), input),
-    explained && h("p", { class: "hint" }, prose(description)),
+    { class: "block", role: "group", "aria-label": label },
+    pointer,
+    h("header", {}, h("h3", {}, label), shapeMenu(slot, shape), remove),
+    hint,
+    BLOCKS[shape](slot),
   );
 }
 
-/** Puts each error at the nearest box on its path. Gives those that have no box. */
-export function showErrors(form, errors) {
-  const boxes = [...form.querySelectorAll("[data-pointer]")];
-  const inside = (pointer) => (box) => `${pointer}/`.startsWith(`${box.dataset.pointer}/`);
-  const boxOf = ({ pointer }) => boxes.findLast(inside(pointer));
-  for (const box of boxes) {
-    const messages = errors
-      .filter((error) => boxOf(error) === box)
-      .map(({ pointer, detail }) => {
-        const rest = pointer.slice(box.dataset.pointer.length + 1);
-        return h("span", {}, prose(rest ? `\`${rest}\`: ${detail}` : detail));
-      });
-    const output = fill(box.lastElementChild, messages);
-    if (messages.length) box.closest("details")?.setAttribute("open", "");
-    for (const input of box.querySelectorAll(":scope > label > *")) {
-      input.ariaInvalid = messages.length ? "true" : null;
-      input.setAttribute("aria-describedby", output.id);
-    }
+/** The control without a heading, for a slot that has a section to itself. */
+export function bareField(slot) {
+  const shape = shapeOf(slot.node, slot.value);
+  const isBare = shape === "rows" || (shape === "entry" && slot.required && slot.value);
+  return isBare ? marked("div", {}, slot.pointer, BLOCKS[shape](slot)) : field(slot);
+}
+
+export function replace({ set, editor }, value) {
+  set(value);
+  editor.reshaped();
+}
+
+export function removeButton(label, action) {
+  return button("×", action, { class: "remove", "aria-label": `Remove ${label}` });
+}
+
+/** For a field that takes several shapes, such as a number or a law to draw it from. */
+function shapeMenu(slot, shape) {
+  const { node, pointer, editor } = slot;
+  const shapes = shapesOf(node);
+  if (shapes.length < 2) return null;
+
+  function onchange({ target: { value: next } }) {
+    const value = slot.owner[slot.name];
+    editor.earlierShapes.set(`${pointer} ${shape}`, value);
+    const earlier = editor.earlierShapes.get(`${pointer} ${next}`);
+    replace(slot, converted(value, shape, next) ?? earlier ?? blank(node, next));
   }
-  return errors.filter((error) => !boxOf(error));
+
+  const plain = allows(node, "number") || allows(node, "integer") ? "a number" : "a list";
+  const options = shapes.map((own) => [own, SHAPE_NAMES[own] ?? plain]);
+  return select(options, shape, { class: "shape", "aria-label": "Given as", onchange });
+}
+
+/** Values stay as they gain or lose their names. */
+function converted(value, shape, next) {
+  if (shape === "pairs") return Object.values(value);
+  if (next !== "pairs" || !value?.length) return undefined;
+  return Object.fromEntries([value].flat().map((item) => [asText(item), item]));
 }

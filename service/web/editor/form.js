@@ -1,104 +1,94 @@
-// The form for a draft. Problems, arms and policies take their fields from the catalog.
+// The form for a draft, with a section for each of its main parts.
 
+import { nameOfDataset, preview } from "../data/preview.js";
 import { h, prose } from "../dom.js";
-import { entryRows, fitsRows } from "./entries.js";
-import { field, marked } from "./fields.js";
+import { marked } from "./errors.js";
+import { bareField, fields, slotsOf } from "./fields.js";
+import { datasetIds, datasetPicker, replay, replayingType } from "./files.js";
 import { isObject } from "./json.js";
+import { isAbsent, modelsOf, shapeOf, typeOf } from "./schema.js";
 import { sweepRows } from "./sweep.js";
-import { uploader } from "./upload.js";
 
-const BASICS = [
-  { name: "name", description: "What to call it in the list." },
-  { name: "horizon", description: "The length of a run, in ticks." },
-  { name: "runs", description: "Independent runs of each policy.", default: 100 },
-  { name: "seed", description: "Fixes every draw. Left empty, it is drawn." },
-];
-const MODE = {
-  name: "mode",
-  description: "`simulate`, or `solve` exactly.",
-  default: "simulate",
-  choices: ["simulate", "solve"],
+const BASICS = ["name", "horizon", "runs", "seed", "mode"];
+// The parts of a spec that have a section of their own, if its family has them.
+const SECTIONS = {
+  policies: ["Policies", "All of them see the same random draws."],
+  decision: ["Decision", "When a run stops and names a winner. A policy may also have its own."],
 };
+const SWEEP = "Repeats the experiment for every combination of values.";
+// A problem with more fields folds away those that are at their defaults.
+const MAX_OPEN_FIELDS = 8;
 
-/** The spec with bare numbers and names written as objects, which rows can edit. */
-export function spelledOut(spec) {
-  if (!isObject(spec)) throw new Error("A spec is a JSON object.");
-  const expand = (items, kind, toObject) =>
-    items.map((item) => (typeof item === kind ? toObject(item) : item));
-  const { problem, policies = [] } = spec;
-  if (Array.isArray(policies)) spec.policies = expand(policies, "string", (type) => ({ type }));
-  if (Array.isArray(problem?.arms)) {
-    const arms = expand(problem.arms, "number", (p) => ({ type: "bernoulli", p }));
-    if (fitsRows(arms)) problem.arms = arms;
-  }
-  return spec;
+/** The models of the spec and of the problem with that type. */
+export function modelsFor(specs, type) {
+  const problems = (spec) =>
+    modelsOf(spec.properties.problem).map((problem) => ({ spec, problem }));
+  const all = specs.flatMap(problems);
+  return all.find(({ problem }) => type === undefined || typeOf(problem) === type);
 }
 
-export function specForm(draft, catalog, editor) {
-  const type = draft.problem?.type ?? "stochastic";
-  const entry = isObject(draft.problem) && catalog.problems.find((entry) => entry.type === type);
-  const ofFamily = (entries) => entries.filter(({ family }) => family === entry.family);
-  const explained = (owner, pointer) => (parameter) =>
-    field(owner, pointer, parameter, editor.changed, { explained: true });
-  const basics = entry?.family === "markov" ? [...BASICS, MODE] : BASICS;
-  const first = h(
+export function specForm(draft, specs, editor) {
+  const models = isObject(draft.problem) && modelsFor(specs, draft.problem.type);
+  const slots = slotsOf(models?.spec ?? specs[0], draft, "", editor);
+  const named = (...names) => names.flatMap((name) => slots.filter((slot) => slot.name === name));
+  const placed = named(...BASICS, "problem", "sweep", ...Object.keys(SECTIONS));
+  const others = slots.filter((slot) => !placed.includes(slot));
+  const basics = h(
     "section",
-    { class: "card" },
+    { class: "card", "aria-label": "Experiment" },
     h("h2", {}, "Experiment"),
-    h("div", { class: "grid" }, basics.map(explained(draft, ""))),
+    options([...named(...BASICS), ...others], (slot) => placed.includes(slot), "experiment"),
   );
-  if (!entry) return [first];
+  if (!models) return basics;
 
-  const { problem } = draft;
-  const hasArmRows = ["stochastic", "bayesian"].includes(type) && fitsRows(problem.arms);
-  const parameters = entry.parameters.filter(({ name }) => name !== "arms" || !hasArmRows);
-  const isMain = (parameter) => isChosen(draft, parameter);
-  const problemGrid = (shown) =>
-    h("div", { class: "grid" }, shown.map(explained(problem, "/problem")));
-  const others = parameters.filter((parameter) => !isMain(parameter));
-  const arms = [
-    hasArmRows && entryRows(problem.arms, "/problem/arms", "arm", ofFamily(catalog.arms), editor),
-    type === "stochastic" && uploader(draft, editor),
+  const own = (slot) => section(slot.pointer, ...SECTIONS[slot.name], bareField(slot));
+  const sections = [
+    basics,
+    problemSection(models.problem, draft.problem, editor),
+    ...datasetIds(draft.problem)
+      .flatMap((id) => editor.datasets.get(id) ?? [])
+      .map(dataSection),
+    ...named(...Object.keys(SECTIONS)).map(own),
   ];
-  const policies = fitsRows(draft.policies)
-    ? entryRows(draft.policies, "/policies", "policy", ofFamily(catalog.policies), editor)
-    : field(draft, "", { name: "policies" }, editor.changed);
-  return [
-    first,
-    section(`Problem: ${type}`, "/problem", entry.description, [
-      hasArmRows ? marked("div", { class: "arms" }, "/problem/arms", arms) : arms,
-      problemGrid(parameters.filter(isMain)),
-      others.length > 0 && h("details", {}, h("summary", {}, "More options"), problemGrid(others)),
-    ]),
-    section("Policies", "/policies", "All of them see the same random draws.", policies),
-    section(
-      "Sweep",
-      "/sweep",
-      "Repeats the experiment for every combination of values.",
-      sweepRows(draft, sweepablePaths(draft, parameters, ofFamily(catalog.policies)), editor),
-    ),
-  ];
+  return [sections, section("/sweep", "Sweep", SWEEP, sweepRows(...named("sweep"), sections))];
 }
 
-function section(title, pointer, hint, body) {
-  const head = [h("h2", {}, title), h("p", { class: "hint" }, prose(hint))];
+function problemSection(model, problem, editor) {
+  const slots = slotsOf(model, problem, "/problem", editor);
+  const isList = ({ required, node, value }) => required && shapeOf(node, value) === "rows";
+  const rest = slots.filter((slot) => !isList(slot));
+  const type = replayingType(model);
+  const use = (dataset) => replay(problem, type, dataset, editor.datasets);
+  // A file does not say whether lower is better.
+  const readsFile = datasetIds(problem).length > 0;
+  const isMain = ({ name, required }) =>
+    required || rest.length <= MAX_OPEN_FIELDS || (name === "objective" && readsFile);
+  return section("/problem", `Problem: ${typeOf(model)}`, model.description, [
+    type && h("div", { class: "field" }, datasetPicker("Arms from a file", undefined, editor, use)),
+    slots.filter(isList).map(bareField),
+    options(rest, isMain, "problem"),
+  ]);
+}
+
+function dataSection(dataset) {
+  const title = nameOfDataset(dataset);
+  return h("section", { class: "card", "aria-label": title }, h("h2", {}, title), preview(dataset));
+}
+
+/** Fields with their descriptions. Those that need no attention are folded away. */
+function options(slots, isMain, name) {
+  // A copied spec also holds all its defaults.
+  const isSet = ({ value, node }) =>
+    !isAbsent(value) && JSON.stringify(value) !== JSON.stringify(node.default);
+  const { main = [], more } = Object.groupBy(slots, (slot) =>
+    isMain(slot) || isSet(slot) ? "main" : "more",
+  );
+  const grid = (shown) => h("div", { class: "grid" }, fields(shown));
+  const summary = h("summary", {}, "More options");
+  return [grid(main), more && h("details", { "data-name": name }, summary, grid(more))];
+}
+
+function section(pointer, title, hint, body) {
+  const head = [h("h2", {}, title), h("p", { class: "hint" }, prose(hint ?? ""))];
   return marked("section", { class: "card", "aria-label": title }, pointer, head, body);
-}
-
-/** Whether a parameter needs attention. A copied spec also holds all its defaults. */
-function isChosen({ problem }, { name, required, default: fallback }) {
-  const isSet = name in problem && JSON.stringify(problem[name]) !== JSON.stringify(fallback);
-  return required || isSet || (name === "objective" && problem.arms?.[0]?.type === "trace");
-}
-
-function sweepablePaths(draft, parameters, policyTypes) {
-  const policyPaths = (policy, place) =>
-    (policyTypes.find(({ type }) => type === policy?.type)?.parameters ?? [])
-      .filter(({ name }) => name !== "label")
-      .map(({ name }) => `policies.${place}.${name}`);
-  return [
-    ...parameters.filter(({ name }) => name !== "arms").map(({ name }) => `problem.${name}`),
-    ...[draft.policies].flat().flatMap(policyPaths),
-    "horizon",
-  ];
 }

@@ -21,20 +21,56 @@ export function pretty(value, indent = "") {
   return `${open}\n${items.map((item) => inner + item).join(",\n")}\n${indent}${close}`;
 }
 
+export function asText(value) {
+  return typeof value === "string" ? value : pretty(value);
+}
+
+/** A value as one would type it: a plain list needs no brackets, if it is clearly a list. */
+export function asLine(value, isList) {
+  const isPlain = Array.isArray(value) && value.every((item) => !(item instanceof Object));
+  if (!isPlain || value.length < (isList ? 1 : 2)) return asText(value);
+  return value.map((item) => JSON.stringify(item)).join(", ");
+}
+
+/** Undefined if the text is not JSON, allowing for numbers such as .5. */
+function parsed(text) {
+  try {
+    return JSON.parse(text.replaceAll(/"(?:\\.|[^"\\])*"|(?<![\w.])\.(?=\d)/g, withZero));
+  } catch {
+    return undefined;
+  }
+}
+
+function withZero(match) {
+  return match === "." ? "0." : match;
+}
+
 /** What is not JSON stays text: a word is meant as one, and a slip is for the API to name. */
 export function typed(text) {
-  try {
-    return JSON.parse(text.includes('"') ? text : text.replaceAll(/(?<![\w.])\.(?=\d)/g, "0."));
-  } catch {
-    return text.trim();
-  }
+  const value = parsed(text);
+  return value === undefined ? (parsed(`[${text}]`) ?? text.trim()) : value;
 }
 
 /** The same, for a list whose brackets may be left out. Semicolons part the rows of a matrix. */
 export function typedList(text) {
   const whole = typed(text);
-  if (Array.isArray(whole) || isObject(whole)) return whole;
-  if (text.includes(";")) return text.split(";").filter((row) => row.trim()).map(typedList);
-  const bracketed = typed(`[${text}]`);
-  return Array.isArray(bracketed) ? bracketed : text.split(",").filter(Boolean).map(typed);
+  if (whole instanceof Object) return whole;
+  if (text.includes(";")) return parts(text, ";").map(typedList);
+  const isSpaced = parts(text, /\s/).every((part) => typeof parsed(part) === "number");
+  return parts(text, isSpaced ? /\s/ : ",").map(typed);
+}
+
+/** The rows of a block of cells, as a spreadsheet copies them or as people type them. */
+export function typedCells(text) {
+  const whole = parsed(text);
+  if (Array.isArray(whole)) return whole.every(Array.isArray) ? whole : [whole];
+  if (!text.includes("\t")) return parts(text, /[;\n]/).map((row) => [typedList(row)].flat());
+  // Between tabs, a comma is a decimal mark unless it may part thousands.
+  const number = (cell) => cell.replace(/^(?!-?[1-9]\d{0,2},\d{3}$)(-?\d+),(\d+)$/, "$1.$2");
+  const cells = (row) => row.split("\t").map((cell) => typed(number(cell.trim()) || "0"));
+  return text.split(/\r?\n/).filter(Boolean).map(cells);
+}
+
+function parts(text, separator) {
+  return text.split(separator).filter((part) => part.trim());
 }

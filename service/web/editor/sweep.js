@@ -1,8 +1,11 @@
-// The rows of a sweep: a dotted path into the spec, and the values that it takes.
+// A sweep: dotted paths into the spec, and the values that they take.
 
-import { button, h } from "../dom.js";
-import { marked } from "./fields.js";
-import { isObject, typedList } from "./json.js";
+import { field } from "./fields.js";
+import { isObject } from "./json.js";
+import { pairs } from "./pairs.js";
+import { shapeOf } from "./schema.js";
+
+const UNSWEPT = /\b(name|label|mode|vary|checkpoints)\b/;
 
 /** Once item `place` of the list at `pointer` is gone, swept paths follow the items that moved. */
 export function followRemoval(draft, pointer, place) {
@@ -17,69 +20,12 @@ export function followRemoval(draft, pointer, place) {
   else delete draft.sweep;
 }
 
-/** `paths` are suggestions. */
-export function sweepRows(draft, paths, { changed, reshaped }) {
-  const rows = Object.entries(isObject(draft.sweep) ? draft.sweep : {});
-  const pointer = (path) => `/sweep/${path.replaceAll("~", "~0").replaceAll("/", "~1")}`;
-
-  function store() {
-    if (rows.length) draft.sweep = Object.fromEntries(rows);
-    else delete draft.sweep;
-  }
-
-  function row([path, values], place) {
-    function onPath({ target }) {
-      const isTaken = rows.some(([other], at) => at !== place && other === target.value.trim());
-      // An object holds each path once, so the other row's values would be lost.
-      target.setCustomValidity(isTaken ? "This path is already swept" : "");
-      if (!target.reportValidity()) return;
-      rows[place][0] = target.value.trim();
-      box.dataset.pointer = pointer(rows[place][0]);
-      store();
-      changed();
-    }
-
-    function onValues({ target }) {
-      rows[place][1] = typedList(target.value);
-      store();
-      changed();
-    }
-
-    function remove() {
-      rows.splice(place, 1);
-      store();
-      reshaped();
-    }
-
-    const items = [values].flat().map((value) => JSON.stringify(value));
-    const text = [values].flat().some(Array.isArray) ? `[${items.join(", ")}]` : items.join(", ");
-    const input = (label, attributes) =>
-      h("div", { class: "field half" }, h("label", {}, label, h("input", attributes)));
-    const box = marked(
-      "div",
-      { class: "entry", role: "group", "aria-label": `sweep ${place}` },
-      pointer(path),
-      h(
-        "div",
-        { class: "fields" },
-        input("path", { value: path, list: "paths", oninput: onPath, autocapitalize: "off" }),
-        input("values", { value: text, placeholder: "1, 2, 5", oninput: onValues }),
-      ),
-      button("×", remove, { class: "remove", "aria-label": `Remove sweep ${place}` }),
-    );
-    return box;
-  }
-
-  function add() {
-    rows.push([paths.find((path) => rows.every(([other]) => other !== path)) ?? "", []]);
-    store();
-    reshaped();
-  }
-
-  const suggestions = paths.map((path) => new Option(path));
-  return [
-    rows.map(row),
-    h("datalist", { id: "paths" }, suggestions),
-    button("Add parameter", add, { "aria-label": "Add parameter" }),
-  ];
+/** Suggests the path of every field in the form's other `sections`. */
+export function sweepRows(slot, sections) {
+  if (shapeOf(slot.node, slot.value) !== "pairs") return field(slot);
+  const paths = sections
+    .flatMap((section) => [...section.querySelectorAll("[data-pointer]")])
+    .map(({ dataset }) => dataset.pointer.slice(1).replaceAll("/", "."))
+    .filter((path) => !UNSWEPT.test(path));
+  return pairs(slot, { keyName: "path", known: [...new Set(paths)] });
 }

@@ -1,6 +1,6 @@
 // Draws the charts that the API builds.
 
-import { get } from "../api.js";
+import { ApiError, get, RETRY_MS } from "../api.js";
 import { alertBox, button, fill, h, remember, save } from "../dom.js";
 import { latest } from "../timing.js";
 import { controls } from "./controls.js";
@@ -13,15 +13,29 @@ const MIN_WIDTH = 240;
 const PNG_SCALE = 2;
 const RESIZE_MS = 150;
 
+let failedLoads = 0;
 // It is large, so it loads while the user is still choosing or waiting.
-const vega = import("../vega.js");
+let library = loadLibrary();
+
+/** Gives whether it loaded. A browser remembers a failed import, so each try has its own address. */
+async function loadLibrary() {
+  try {
+    await import(failedLoads ? `../vega.js?try=${failedLoads}` : "../vega.js");
+    return true;
+  } catch {
+    failedLoads++;
+    return false;
+  }
+}
 
 async function embed(element, spec) {
-  await vega;
+  library = library.then((isLoaded) => isLoaded || loadLibrary());
+  if (!(await library)) throw new ApiError(0, { detail: "The chart library did not load." });
   return window.vegaEmbed(element, spec, EMBEDDING);
 }
 
-export function chartSection(path, list, query, signal) {
+/** `address(route, parameters)` is where the API has this experiment's `route`. */
+export function chartSection(address, list, query, onPolicies, signal) {
   let chart = list.items.find(({ name }) => name === query.get("chart")) ?? list.items[0];
   let drawn = null;
   const options = h("div");
@@ -31,11 +45,10 @@ export function chartSection(path, list, query, signal) {
     const view = new URLSearchParams([...query].filter(([name]) => chart.options.includes(name)));
     view.set("width", Math.max(MIN_WIDTH, canvas.clientWidth));
     view.set("tooltips", tooltips);
-    return get(`${path}/charts/${chart.name}?${view}`, { signal });
+    return get(address(`charts/${chart.name}`, view), { signal });
   }
 
   const redraw = latest(async (signal) => {
-    canvas.ariaBusy = "true";
     // The old chart stays until the new one is whole, so the page does not jump.
     const figure = h("div", { "data-chart": chart.name });
     try {
@@ -47,14 +60,22 @@ export function chartSection(path, list, query, signal) {
     } catch (error) {
       signal.throwIfAborted();
       fill(canvas, alertBox(error.message));
+      if (error.isPassing) redraw(RETRY_MS);
     }
     canvas.ariaBusy = null;
   }, signal);
 
+  /** Dims the chart meanwhile, unlike a refresh that the user did not ask for. */
+  function update(delay) {
+    canvas.ariaBusy = "true";
+    redraw(delay);
+  }
+
   function showOptions() {
-    const onChange = () => {
+    const onChange = (name) => {
       remember(query);
-      redraw();
+      update();
+      if (name === "policy") onPolicies();
     };
     fill(options, controls(chart.options, list, query, onChange));
   }
@@ -65,7 +86,7 @@ export function chartSection(path, list, query, signal) {
     query.set("chart", chart.name);
     remember(query);
     showOptions();
-    redraw();
+    update();
   }
 
   function download(label, suffix, render) {
@@ -75,9 +96,9 @@ export function chartSection(path, list, query, signal) {
   }
 
   showOptions();
-  onWidthChange(canvas, signal, () => redraw(drawn ? RESIZE_MS : 0));
+  onWidthChange(canvas, signal, () => update(drawn ? RESIZE_MS : 0));
   signal.addEventListener("abort", () => drawn?.finalize());
-  return h(
+  const element = h(
     "section",
     { class: "card", "aria-label": "Charts" },
     tabs(list.items, chart, choose),
@@ -92,6 +113,7 @@ export function chartSection(path, list, query, signal) {
       download("Vega-Lite", "vl.json", (spec) => new Blob([JSON.stringify(spec)])),
     ),
   );
+  return { element, redraw };
 }
 
 function tabs(charts, chosen, choose) {

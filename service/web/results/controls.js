@@ -66,7 +66,7 @@ export function controls(options, { cases, policies, parameters }, query, onChan
     query.delete(target.name);
     const isDefault = target.name === "policy" && values.length === policies.length;
     if (!isDefault) for (const value of values) query.append(target.name, value);
-    onChange();
+    onChange(target.name);
   }
 
   return h(

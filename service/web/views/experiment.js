@@ -1,53 +1,80 @@
-import { get, send } from "../api.js";
+import { get, RETRY_MS, send } from "../api.js";
 import { alertBox, button, fill, h, heading, prose, save } from "../dom.js";
-import { chartSection } from "../results/chart.js";
-import { tableSections } from "../results/tables.js";
+import { report } from "../results/report.js";
 import { actions, badge, isActive, nameOf, progress } from "../status.js";
 import { duration, moment, pause } from "../timing.js";
 
 // The service answers sooner if the experiment ends.
 const WAIT = { Prefer: "wait=0.4" };
-const RETRY_MS = 2000;
-// These say what was found, so they stand above the chart.
-const OPENING_TABLES = ["answer", "decision"];
+const LIVE_MS = 1000;
+// Partial results take time from the experiment, so they rest this many times as long as they take.
+const LIVE_REST = 10;
+const NOTHING_YET = 409;
 
 export async function experimentView(root, { id, query, signal }) {
   const path = `experiments/${encodeURIComponent(id)}`;
   let experiment = await get(path, { signal });
-  const body = h("div", { class: "stack" });
-  fill(root, header(experiment), body);
+  const top = h("div", {}, header(experiment));
+  const state = h("div");
+  const results = h("div", { class: "stack" });
+  fill(root, top, h("div", { class: "stack" }, state, results));
 
   if (isActive(experiment)) {
-    experiment = await follow(path, experiment, body, signal);
-    fill(root, header(experiment), fill(body));
+    const running = new AbortController();
+    drawLive(path, query, results, AbortSignal.any([signal, running.signal]));
+    experiment = await follow(path, experiment, state, signal).finally(() => running.abort());
+    fill(top, header(experiment));
+    fill(state);
   }
   if (experiment.status === "failed") {
-    fill(body, alertBox(`This experiment failed. ${experiment.error}`));
-  } else if (experiment.status === "cancelled") {
-    fill(body, h("p", { class: "empty" }, "It was cancelled, so there are no results."));
-  } else {
-    fill(body, h("p", { class: "empty", "aria-busy": "true" }, "Loading the results…"));
-    const [charts, tables] = await Promise.all([
-      get(`${path}/charts`, { signal }),
-      get(`${path}/tables`, { signal }),
-    ]);
-    const [first, ...rest] = tableSections(path, tables.items);
-    const opens = OPENING_TABLES.includes(tables.items[0]?.name);
-    const chart = charts.items.length > 0 && chartSection(path, charts, query, signal);
-    fill(
-      body,
-      opens ? [first, chart] : [chart, first],
-      rest,
-      dataSection(
-        path,
-        charts.items.some(({ name }) => name === "regret"),
-      ),
-    );
+    fill(results, alertBox(`This experiment failed. ${experiment.error}`));
+    return;
+  }
+  const partial = experiment.status === "cancelled";
+  const { element, refresh } = report(path, query, { partial, signal });
+  fill(state, h("p", { class: "hint", "aria-busy": "true" }, "Loading the results…"));
+  try {
+    const charts = await refresh();
+    const hasRuns = charts.some(({ name }) => name === "regret");
+    const label = partial && partialLabel("It was cancelled. These are the runs that had ended.");
+    fill(results, label, element, dataSection(path, partial, hasRuns));
+  } catch (error) {
+    if (error.status !== NOTHING_YET) throw error;
+    fill(results, h("p", { class: "empty" }, "It was cancelled before it had any results."));
+  }
+  fill(state);
+}
+
+function partialLabel(text) {
+  return h("p", { class: "notice" }, h("strong", {}, "Partial results. "), text);
+}
+
+/** Draws what has been computed, again and again until `signal` ends it. */
+async function drawLive(path, query, box, signal) {
+  const { element, refresh } = report(path, query, { partial: true, signal });
+  const label = partialLabel("They will change as more runs end.");
+  await pause(LIVE_MS);
+  while (!signal.aborted) {
+    const start = performance.now();
+    try {
+      await refresh();
+      if (!signal.aborted && !element.isConnected) fill(box, label, element);
+    } catch (error) {
+      // The progress above reports an outage.
+      if (error.status !== NOTHING_YET && !error.isPassing) throw error;
+    }
+    await pause(Math.max(LIVE_MS, LIVE_REST * (performance.now() - start)));
   }
 }
 
 function header(experiment) {
-  const { id, created_at: created, started_at: started, finished_at: finished, status } = experiment;
+  const {
+    id,
+    created_at: created,
+    started_at: started,
+    finished_at: finished,
+    status,
+  } = experiment;
   const seconds = (new Date(finished) - new Date(started)) / 1000;
   const facts = [moment(created), status === "succeeded" && `took ${duration(seconds)}`];
   const onDelete = () => (location.hash = "#/");
@@ -88,7 +115,7 @@ async function follow(path, experiment, body, signal) {
   return experiment;
 }
 
-function dataSection(path, hasRuns) {
+function dataSection(path, partial, hasRuns) {
   const download = (label, route, name) =>
     button(label, async () => save(name, await (await send(`${path}/${route}`)).blob()));
   return h(
@@ -98,9 +125,9 @@ function dataSection(path, hasRuns) {
     h(
       "div",
       { class: "actions" },
-      download("Results as CSV", "results.csv", "results.csv"),
-      download("Results as JSON", "results", "results.json"),
-      hasRuns && download("Every run", "runs.csv", "runs.csv"),
+      !partial && download("Results as CSV", "results.csv", "results.csv"),
+      download("Results as JSON", `results?partial=${partial}`, "results.json"),
+      !partial && hasRuns && download("Every run", "runs.csv", "runs.csv"),
       download("Spec", "spec", "spec.json"),
     ),
   );

@@ -1,5 +1,6 @@
 import { get } from "../api.js";
 import { alertBox, fill, h, heading, remember, select } from "../dom.js";
+import { pageLinks, pageQuery } from "../paging.js";
 import { actions, badge, isActive, nameOf, progress } from "../status.js";
 import { latest, moment } from "../timing.js";
 import { FIRST_PRESET, presetCard } from "./presets.js";
@@ -17,7 +18,7 @@ export async function listView(root, { query, signal }) {
 
   const refresh = latest(async (signal) => {
     try {
-      const page = await get(`experiments?${query}`, { signal });
+      const page = await get(`experiments?${pageQuery(query)}`, { signal });
       fill(trouble);
       showRows(list, page.items, () => refresh());
       showBelow(below, page, query, presets.items);
@@ -70,7 +71,7 @@ function showRows(list, experiments, refresh) {
     }
     const state = list.children[place].querySelector(".state");
     fill(state, badge(experiment), experiment.status === "running" && progress(experiment));
-    state.title = experiment.error ?? experiment.message ?? "";
+    state.title = (experiment.error ?? experiment.message ?? "").replaceAll("`", "");
   });
 }
 
@@ -90,21 +91,15 @@ function row(experiment, key, refresh) {
   );
 }
 
-function showBelow(below, { items, next_page_token: token }, query, presets) {
-  const key = `${items.length > 0} ${token} ${query}`;
+function showBelow(below, page, query, presets) {
+  const isEmpty = page.items.length === 0;
+  const key = `${isEmpty} ${page.next_page_token} ${query}`;
   if (below.dataset.key === key) return;
   below.dataset.key = key;
-  if (token) {
-    const older = new URLSearchParams({ ...Object.fromEntries(query), page_token: token });
-    fill(below, h("a", { class: "button", href: `#/?${older}` }, "Older experiments"));
-  } else if (items.length) {
-    fill(below);
-  } else {
-    fill(
-      below,
-      query.size ? h("p", { class: "empty" }, "No experiment matches.") : welcome(presets),
-    );
-  }
+  const nothing = query.size
+    ? h("p", { class: "empty" }, "No experiment matches.")
+    : welcome(presets);
+  fill(below, isEmpty && nothing, pageLinks("#/", query, page, "experiments"));
 }
 
 function welcome(presets) {

@@ -1,0 +1,76 @@
+// Shows the API's errors where they point.
+
+import { fill, h, prose } from "../dom.js";
+import { asText } from "./json.js";
+
+const POSITION = /^At character (\d+): /;
+
+let nextId = 0;
+
+/** A box that takes the errors at `pointer`, and any inside it that nothing nearer takes. */
+export function marked(tag, attributes, pointer, ...children) {
+  const error = h("p", { class: "error", id: `error-${nextId++}` });
+  return h(tag, { ...attributes, "data-pointer": pointer }, children, error);
+}
+
+/** Follows a part of the draft that has been renamed. */
+export function movePointers(box, pointer) {
+  const { length } = box.dataset.pointer;
+  for (const { dataset } of [box, ...box.querySelectorAll("[data-pointer]")]) {
+    dataset.pointer = pointer + dataset.pointer.slice(length);
+  }
+}
+
+/** What the form itself refuses, since the draft cannot hold it. */
+export function ownErrors(form) {
+  return [...form.querySelectorAll("input:invalid")].map((input) => ({
+    box: input.closest("[data-pointer]"),
+    detail: input.validationMessage,
+  }));
+}
+
+function isWithin(pointer, outer) {
+  return `${pointer}/`.startsWith(`${outer}/`);
+}
+
+/** Puts each error at the nearest box on its path. Gives those that have no box. */
+export function showErrors(form, errors, draft) {
+  const boxes = [...form.querySelectorAll("[data-pointer]")];
+  const boxOf = ({ box, pointer }) =>
+    box ?? boxes.findLast(({ dataset }) => isWithin(pointer, dataset.pointer));
+  const placed = Map.groupBy(errors, boxOf);
+  for (const box of boxes) {
+    const own = placed.get(box) ?? [];
+    const output = fill(
+      box.lastElementChild,
+      own.map((error) => message(error, box, draft)),
+    );
+    if (own.length) box.closest("details")?.setAttribute("open", "");
+    for (const input of box.querySelectorAll(":scope > label > *, :scope > .matrix input")) {
+      const cell = `${box.dataset.pointer}/${input.dataset.cell}`;
+      const isWrong = own.some(({ pointer }) => !input.dataset.cell || isWithin(cell, pointer));
+      input.ariaInvalid = isWrong ? "true" : null;
+      input.setAttribute("aria-describedby", output.id);
+    }
+  }
+  return placed.get(undefined) ?? [];
+}
+
+function message({ pointer, detail }, box, draft) {
+  const value = pointer && valueAt(draft, pointer);
+  const position = detail.match(POSITION)?.[1] - 1;
+  if (position >= 0 && typeof value === "string") {
+    const rest = value.slice(position);
+    const [fault] = rest.match(/^(\w+|.?)/s);
+    const echo = [value.slice(0, position), h("mark", {}, fault || " "), rest.slice(fault.length)];
+    return h("span", {}, h("code", { class: "echo" }, echo), prose(detail));
+  }
+  // Among the many values of one input, the wrong one is named by itself rather than by its path.
+  const isPart = pointer !== box.dataset.pointer && ["string", "number"].includes(typeof value);
+  return h("span", {}, isPart && `“${asText(value)}”: `, prose(detail));
+}
+
+function valueAt(draft, pointer) {
+  const keys = pointer.split("/").slice(1);
+  return keys.reduce((part, key) => part?.[key.replaceAll("~1", "/").replaceAll("~0", "~")], draft);
+}
