@@ -14,6 +14,7 @@ from service.charts.figure import (
     quantity,
     styles,
     tooltip,
+    weighting_caption,
 )
 from service.charts.view import View
 from service.outline import Outline
@@ -102,7 +103,7 @@ def by_place(metric: Metric, outline: Outline, view: View) -> VegaLite:
 
 
 def gap(outline: Outline, view: View) -> VegaLite:
-    caption = "What each policy loses against the optimum, exactly."
+    caption = "What each policy loses against the optimum, exactly." + weighting_caption(outline)
     return by_policy(
         Metric("gap", "run", "bare", "Gap to the optimum", caption, "gap"), outline, view
     )

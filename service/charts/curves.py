@@ -10,7 +10,15 @@ import numpy as np
 from engine.metrics.comparisons import student_margin
 from engine.metrics.declarations import Metric
 from engine.metrics.results import CaseResult, MeanSeries, PolicyResult, RegretSeries
-from service.charts.figure import MUTED, VegaLite, case_figure, quantity, styles
+from service.charts.figure import (
+    MUTED,
+    VegaLite,
+    coverage,
+    figure,
+    quantity,
+    styles,
+    weighting_caption,
+)
 from service.charts.view import ChartError, View
 from service.outline import Outline
 from service.tables.table import rounded
@@ -42,15 +50,24 @@ ReadCurve = Callable[[CaseResult, PolicyResult], Curve | None]
 
 
 def runs_caption(outline: Outline) -> str:
-    if "runs" in outline.parameters:
+    # A partial figure's caption counts its runs itself.
+    if "runs" in outline.parameters or outline.is_partial:
         return "Mean over runs."
-    runs = outline.runs(outline.cases[0])
+    runs = outline.planned_runs(outline.cases[0])
     return f"Mean of {runs:,} runs." if runs > 1 else "A single run."
+
+
+def bars_caption(outline: Outline) -> str:
+    return runs_caption(outline) + " Bars are 95% confidence intervals." * _has_errors(outline)
+
+
+def _has_errors(outline: Outline) -> bool:
+    return any(runs > 1 for runs in outline.settings("runs"))
 
 
 def regret(outline: Outline, view: View) -> VegaLite:
     def read(case: CaseResult, policy: PolicyResult) -> Curve | None:
-        return _banded(case, policy.regret, view.band, outline.runs(case))
+        return _banded(case, policy.regret, view.band, outline.runs(case, policy))
 
     caption = runs_caption(outline) + _band_caption(outline, view.band)
     if view.bound:
@@ -62,9 +79,9 @@ def reward(outline: Outline, view: View) -> VegaLite:
     band = "none" if view.band == "none" else "ci95"
 
     def read(case: CaseResult, policy: PolicyResult) -> Curve | None:
-        return _banded(case, policy.reward, band, outline.runs(case))
+        return _banded(case, policy.reward, band, outline.runs(case, policy))
 
-    caption = runs_caption(outline) + _band_caption(outline, band)
+    caption = runs_caption(outline) + _band_caption(outline, band) + weighting_caption(outline)
     return _curves(outline, view, f"Cumulative {outline.total}", caption, outline.total, read)
 
 
@@ -72,7 +89,7 @@ def series(metric: Metric, outline: Outline, view: View) -> VegaLite:
     def read(case: CaseResult, policy: PolicyResult) -> Curve | None:
         mean, stderr = metric.figure(policy), metric.figure(policy, "stderr")
         figures = mean and MeanSeries(mean=mean, stderr=stderr)
-        return _banded(case, figures, band, outline.runs(case))
+        return _banded(case, figures, band, outline.runs(case, policy))
 
     band = "none" if view.band == "none" or metric.summary == "bare" else "ci95"
     caption = (metric.caption or runs_caption(outline)) + _band_caption(outline, band)
@@ -90,7 +107,7 @@ def found(outline: Outline, view: View) -> VegaLite:
 
 
 def _band_caption(outline: Outline, band: str) -> str:
-    return BAND_CAPTIONS[band] if any(outline.runs(case) > 1 for case in outline.cases) else ""
+    return BAND_CAPTIONS[band] if _has_errors(outline) else ""
 
 
 def _bare(ticks: list[int] | None, values: list[float] | None) -> Curve | None:
@@ -118,6 +135,7 @@ def _curves(
     with_bound: bool = False,
 ) -> VegaLite:
     names, shown = outline.policy_names, view.policy_names(outline)
+    points: dict[str, list[float]] = {}
 
     def draw(case: CaseResult) -> VegaLite:
         curves = {
@@ -125,8 +143,10 @@ def _curves(
             for name, policy in view.policies(outline, case).items()
             if (curve := read(case, policy))
         }
-        if not any(curve.t for curve in curves.values()) and view.until:
+        if curves and not any(curve.t for curve in curves.values()):
             raise ChartError(f"No checkpoint lies within {view.until:,} ticks. Raise `until`")
+        for name, curve in curves.items():
+            points.setdefault(name, []).extend(curve.mean)
         bound = _bare(case.t, case.asymptotic_bound) if with_bound else None
         bounds = {"bound": bound.until(view.until)} if bound else {}
         if view.y == "log":
@@ -152,24 +172,15 @@ def _curves(
             layers.append(_readout(curves, x))
         return {"layer": layers}
 
-    means = _means(outline, view, read)
-    caption += _overlaps(means)
+    cases = map(outline.whole_case, view.case_numbers(outline))
+    panels = [(outline.title(case), draw(case)) for case in cases]
+    caption += _overlaps(points)
     if view.y == "log":
-        if not any(mean > 0 for values in means.values() for mean in values):
+        if not any(mean > 0 for values in points.values() for mean in values):
             raise ChartError("A log axis needs positive values. Choose a linear y axis")
-        if cut := [name for name, values in means.items() if min(values, default=1) <= 0]:
+        if cut := [name for name, values in points.items() if min(values, default=1) <= 0]:
             caption += f" The log axis leaves out {', '.join(cut)} wherever the mean is 0 or less."
-    return case_figure(outline, view, title, caption, draw)
-
-
-def _means(outline: Outline, view: View, read: ReadCurve) -> dict[str, list[float]]:
-    """Each policy's points in all panels."""
-    means: dict[str, list[float]] = {}
-    for case in view.cases(outline):
-        for name, policy in view.policies(outline, case).items():
-            if curve := read(case, policy):
-                means.setdefault(name, []).extend(curve.until(view.until).mean)
-    return means
+    return figure(view, title, caption + coverage(outline, view), panels)
 
 
 def _overlaps(means: dict[str, list[float]]) -> str:

@@ -5,11 +5,11 @@ Users' text goes only into data and plain titles, never into a field name or an 
 
 import math
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from engine.metrics.results import CaseResult
-from service.charts.view import View
+from service.charts.view import MAX_PANELS, View
 from service.outline import Outline
 
 VegaLite = dict[str, Any]
@@ -139,11 +139,46 @@ def case_figure(
     label_width: int = 0,
 ) -> VegaLite:
     """One panel for each chosen case."""
-    cases = view.cases(outline)
-    if not view.case and len(cases) < len(outline.cases):
-        caption += f" These are the first {len(cases)} of {len(outline.cases):,} cases."
-    panels = [(outline.title(case), draw(case)) for case in cases]
-    return figure(view, title, caption, panels, label_width)
+    panels = [(outline.title(case), draw(case)) for case in view.cases(outline)]
+    return figure(view, title, caption + coverage(outline, view), panels, label_width)
+
+
+def coverage(outline: Outline, view: View) -> str:
+    """What a figure with a panel for each case leaves out."""
+    numbers = view.case_numbers(outline)
+    is_cut = not view.case and len(numbers) < outline.case_count
+    words = f" These are the first {len(numbers)} of {outline.case_count:,} cases." * is_cut
+    return words + _runs_so_far(outline, view, numbers)
+
+
+def sweep_coverage(outline: Outline, view: View, panel_count: int) -> str:
+    """What a figure with a point for each case leaves out."""
+    count, words = len(outline.cases), ""
+    if count < outline.case_count:
+        words += f" It covers the first {count:,} of {outline.case_count:,} cases."
+    if panel_count > MAX_PANELS:
+        words += f" These are the first {MAX_PANELS} of {panel_count:,} panels."
+    return words + _runs_so_far(outline, view, range(count))
+
+
+def _runs_so_far(outline: Outline, view: View, numbers: Iterable[int]) -> str:
+    if not outline.is_partial:
+        return ""
+    cases = (outline.cases[number] for number in numbers)
+    counts = {
+        outline.runs(case, policy)
+        for case in cases
+        for policy in view.policies(outline, case).values()
+        if case.t
+    }
+    if not counts:
+        return " The results are partial."
+    span = " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))
+    return f" The results are partial, with {span} run{'s' * (span != '1')} of each policy so far."
+
+
+def weighting_caption(outline: Outline) -> str:
+    return f" {outline.weighting.capitalize()}." if outline.weighting else ""
 
 
 def label_width(names: Sequence[str]) -> int:

@@ -2,12 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
 
 from engine.metrics.comparisons import student_margin
 from engine.metrics.declarations import Metric
 from engine.metrics.results import CaseResult, PolicyResult
-from service.charts.curves import runs_caption
-from service.charts.figure import VegaLite, category, figure, quantity, styles, tooltip
+from service.charts.curves import bars_caption
+from service.charts.figure import (
+    VegaLite,
+    category,
+    figure,
+    quantity,
+    styles,
+    sweep_coverage,
+    tooltip,
+    weighting_caption,
+)
 from service.charts.view import MAX_PANELS, ChartError, View, check_choice
 from service.outline import Outline, Setting
 
@@ -20,25 +30,26 @@ def final_point(
 ) -> tuple[float, float] | None:
     if not (final := policy.final_regret):
         return None
-    return final.mean, student_margin(outline.runs(case) - 1) * final.stderr if final.stderr else 0
+    runs = outline.runs(case, policy)
+    return final.mean, student_margin(runs - 1) * final.stderr if final.stderr else 0
 
 
 def final_regret(outline: Outline, view: View) -> VegaLite:
     read = partial(final_point, outline)
-    caption = f"{runs_caption(outline)} Bars are 95% confidence intervals."
+    caption = bars_caption(outline)
     return _against(outline, view, "Final regret", caption, "regret at the horizon", read)
 
 
 def swept_metric(metric: Metric, outline: Outline, view: View) -> VegaLite:
     def read(case: CaseResult, policy: PolicyResult) -> tuple[float, float] | None:
         mean, stderr = metric.figure(policy), metric.figure(policy, "stderr")
-        margin = student_margin(outline.runs(case) - 1) * stderr if stderr else 0
+        margin = student_margin(outline.runs(case, policy) - 1) * stderr if stderr else 0
         # An error that comes from a log has its own interval, however many the runs.
         if interval := metric.figure(policy, "ci95"):
             margin = (interval[1] - interval[0]) / 2
         return None if mean is None else (mean, margin)
 
-    caption = f"{metric.caption} {runs_caption(outline)} Bars are 95% confidence intervals."
+    caption = f"{metric.caption} {bars_caption(outline)}"
     return _against(
         outline, view, metric.title, caption.strip(), metric.unit or metric.title.lower(), read
     )
@@ -77,7 +88,7 @@ def swept_gap(outline: Outline, view: View) -> VegaLite:
     def read(case: CaseResult, policy: PolicyResult) -> tuple[float, float] | None:
         return None if policy.gap is None else (policy.gap, 0)
 
-    caption = "What each policy loses against the optimum, exactly."
+    caption = "What each policy loses against the optimum, exactly." + weighting_caption(outline)
     return _against(outline, view, "Gap to the optimum", caption, "gap", read)
 
 
@@ -87,17 +98,18 @@ def _against(
     paths = list(outline.parameters)
     path = check_choice("swept path", view.against or paths[0], paths)
     others = [other for other in paths if other != path]
-    settings = [outline.value(case, path) for case in outline.cases]
-    x = parameter_axis(view, outline.short(path), settings)
+    settings: dict[Setting, None] = {}
     panels: dict[str, list[VegaLite]] = {}
-    for case, setting in zip(outline.cases, settings, strict=True):
-        rows = panels.setdefault(outline.title(case, others), [])
-        for name, policy in view.policies(outline, case).items():
-            rows.append({"name": name, "group": setting} | point_row(read(case, policy), view))
+    for case in outline.cases:
+        setting = outline.value(case, path)
+        settings[setting] = None
+        if (rows := panel_rows(panels, outline.title(case, others))) is not None:
+            for name, policy in view.policies(outline, case).items():
+                rows.append({"name": name, "group": setting} | point_row(read(case, policy), view))
+    x = parameter_axis(view, outline.short(path), list(settings))
     if view.y == "log":
         caption += " The log axis leaves out values of 0 or less."
-    if len(panels) > MAX_PANELS:
-        caption += f" These are the first {MAX_PANELS} of {len(panels):,} panels."
+    caption += sweep_coverage(outline, view, len(panels))
     y = quantity("value", unit, view.y)
     names, shown = outline.policy_names, view.policy_names(outline)
     hint = tooltip(name="policy", group="swept value", value=unit)
@@ -105,6 +117,12 @@ def _against(
     panel = {"encoding": {"x": x, **styles(names, shown)}, "layer": layers}
     drawn = [(name, {"data": {"values": rows}, **panel}) for name, rows in panels.items()]
     return figure(view, title, caption, drawn[:MAX_PANELS])
+
+
+def panel_rows(panels: dict[str, list[VegaLite]], title: str) -> list[VegaLite] | None:
+    """None for a panel past those that are drawn, which is only counted."""
+    rows = panels.setdefault(title, [])
+    return rows if title in islice(panels, MAX_PANELS) else None
 
 
 def point_row(point: tuple[float, float] | None, view: View) -> VegaLite:

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator
 
 from engine.metrics.results import CaseResult
 from engine.spec.base import as_words
-from service.charts.curves import runs_caption
-from service.charts.figure import VegaLite, figure, quantity, styles, tooltip
-from service.charts.sweeps import final_point, parameter_axis, point_layers, point_row
+from service.charts.curves import bars_caption
+from service.charts.figure import VegaLite, figure, quantity, styles, sweep_coverage, tooltip
+from service.charts.sweeps import final_point, panel_rows, parameter_axis, point_layers, point_row
 from service.charts.view import MAX_PANELS, ChartError, View, check_choice
 from service.outline import Outline
 
@@ -15,12 +15,18 @@ def tuning(outline: Outline, view: View) -> VegaLite:
     varied = [values for _, values, _ in outline.tuned(outline.cases[0])]
     parameters = list(dict.fromkeys(name for values in varied for name in values))
     against = check_choice("varied parameter", view.against or parameters[0], parameters)
-    panels: dict[str, dict[str, VegaLite]] = {}
+    shown = set(view.policy_names(outline))
+    panels: dict[str, list[VegaLite]] = {}
+    drawn_points = set()
     for case in outline.cases:
-        rows = panels.setdefault(outline.title(case, outline.instance_paths), {})
-        for row in _points(outline, view, case, against):
-            rows[repr((row["name"], row["group"]))] = row
-    every = [row for rows in panels.values() for row in rows.values()]
+        title = outline.title(case, outline.instance_paths)
+        if (rows := panel_rows(panels, title)) is not None:
+            for row in _points(outline, view, case, against, shown):
+                # A policy that the sweep leaves alone is the same in several cases.
+                if (point := (title, row["name"], row["group"])) not in drawn_points:
+                    drawn_points.add(point)
+                    rows.append(row)
+    every = [row for rows in panels.values() for row in rows]
     names = list(dict.fromkeys(row["name"] for row in every))
     settings = [row["group"] for row in every if row["group"] is not None]
     if not settings:
@@ -41,17 +47,21 @@ def tuning(outline: Outline, view: View) -> VegaLite:
             ],
         }
 
-    caption = f"{runs_caption(outline)} Bars are 95% confidence intervals."
+    caption = bars_caption(outline)
     caption += f" Dashed lines do not depend on {against}." * (len(settings) < len(every))
     caption += " The log axis leaves out values of 0 or less." * (view.y == "log")
-    drawn = [(title, panel(rows.values())) for title, rows in panels.items()]
+    caption += sweep_coverage(outline, view, len(panels))
+    drawn = [(title, panel(rows)) for title, rows in panels.items()]
     return figure(view, f"Final regret by {against}", caption, drawn[:MAX_PANELS])
 
 
-def _points(outline: Outline, view: View, case: CaseResult, against: str) -> Iterator[VegaLite]:
-    shown = list(map(id, view.policies(outline, case).values()))
-    for name, values, policy in outline.tuned(case):
-        if id(policy) in shown:
+def _points(
+    outline: Outline, view: View, case: CaseResult, against: str, shown: Collection[str]
+) -> Iterator[VegaLite]:
+    for own, (name, values, policy) in zip(
+        outline.policies(case), outline.tuned(case), strict=True
+    ):
+        if own in shown:
             setting = values.pop(against, None)
             label = " ".join([name, *as_words(values)])
             yield {"name": label, "group": setting} | point_row(

@@ -1,5 +1,6 @@
 """The choices that a reader makes about a chart."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -43,12 +44,17 @@ class View(BaseModel):
     tooltips: bool = False
     """Whether curves show their values under the pointer."""
 
-    def cases(self, outline: Outline) -> list[CaseResult]:
+    def case_numbers(self, outline: Outline) -> list[int]:
         count = len(outline.cases)
         if self.case and max(self.case) >= count:
-            raise ChartError(f"There is no case {max(self.case)}. Count from 0 to {count - 1}")
-        numbers = dict.fromkeys(self.case) or range(min(count, DEFAULT_PANELS))
-        return [outline.cases[number] for number in numbers]
+            where = " in the partial results" * outline.is_partial
+            raise ChartError(
+                f"There is no case {max(self.case)}{where}. Count from 0 to {count - 1}"
+            )
+        return list(dict.fromkeys(self.case) or range(min(count, DEFAULT_PANELS)))
+
+    def cases(self, outline: Outline) -> Iterator[CaseResult]:
+        return (outline.cases[number] for number in self.case_numbers(outline))
 
     def policy_names(self, outline: Outline) -> list[str]:
         for name in self.policy:
@@ -56,8 +62,8 @@ class View(BaseModel):
         return [name for name in outline.policy_names if name in self.policy or not self.policy]
 
     def policies(self, outline: Outline, case: CaseResult) -> dict[str, PolicyResult]:
-        shown = self.policy_names(outline)
-        return {name: policy for name, policy in outline.policies(case).items() if name in shown}
+        every = outline.policies(case).items()
+        return {name: policy for name, policy in every if name in self.policy or not self.policy}
 
 
 def check_choice(kind: str, name: str, names: list[str]) -> str:

@@ -1,5 +1,7 @@
 """Print an experiment's results, and write its figure."""
 
+import math
+from itertools import batched
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -15,6 +17,8 @@ PNG_SCALE = 2
 # Unasked, longer tables than these are cut short or only named.
 ROWS_SHOWN = 60
 NOTES_SHOWN = 8
+# In columns of numbers.
+WIDEST = 8
 
 
 def _figure_path(path: Path | None) -> Path | None:
@@ -78,12 +82,13 @@ class Report(NamedTuple):
         elif self.form != "text":
             self._print_written(service, path)
         elif self.table:
-            _print_one(self._tables(service, path, 10**7), self.table)
+            _print(self._tables(service, path, 10**7, only=self.table)[0])
         else:
             _print_digest(self._tables(service, path, ROWS_SHOWN), experiment)
 
-    def _tables(self, service: Service, path: str, limit: int) -> list[Json]:
-        return list(service.get(f"{path}/tables", limit=limit, target=self.targets or [])["items"])
+    def _tables(self, service: Service, path: str, limit: int, **query: str) -> list[Json]:
+        listed = service.get(f"{path}/tables", limit=limit, target=self.targets or [], **query)
+        return list(listed["items"])
 
     def _print_written(self, service: Service, path: str) -> None:
         name = self.table
@@ -112,13 +117,24 @@ def _choice(kind: str, name: str, names: list[str]) -> str:
     return name
 
 
-def _print_one(tables: list[Json], name: str) -> None:
-    by_name = {table["name"]: table for table in tables}
-    _print(by_name[_choice("table", name, list(by_name))])
-
-
 def _print(table: Json, limit: int | None = None) -> None:
-    print_text(table["title"], table["columns"], table["numeric"], table["rows"][:limit])
+    title, rows = table["title"], table["rows"][:limit]
+    for places in _blocks(table["numeric"]):
+        columns, numeric, *cells = (
+            [line[n] for n in places] for line in (table["columns"], table["numeric"], *rows)
+        )
+        print_text(title, columns, numeric, cells)
+        title = f"{table['title']}, continued"
+
+
+def _blocks(numeric: list[bool]) -> list[list[int]]:
+    """The columns of a wide table in several blocks, each with those that say what a row is."""
+    keys = list(range(numeric.index(True) if True in numeric else len(numeric)))
+    rest = range(len(keys), len(numeric))
+    if len(rest) <= WIDEST or not all(numeric[len(keys) :]):
+        return [[*keys, *rest]]
+    size = math.ceil(len(rest) / math.ceil(len(rest) / WIDEST))
+    return [[*keys, *block] for block in batched(rest, size, strict=False)]
 
 
 def _print_digest(tables: list[Json], experiment: str) -> None:
@@ -128,10 +144,12 @@ def _print_digest(tables: list[Json], experiment: str) -> None:
     skipped |= {"by_arm", "by_player"}
     skipped |= names - {"target", "notes"} if "target" in names else set()
     skipped |= {"overview"} if "tuning" in names else set()
+    skipped |= {"indices"} if "index_grid" in names else set()
     longer = []
     for table in tables:
         name = table["name"]
-        limit = 0 if name in skipped else NOTES_SHOWN if name == "notes" else ROWS_SHOWN
+        fitting = max(1, ROWS_SHOWN // len(_blocks(table["numeric"])))
+        limit = 0 if name in skipped else NOTES_SHOWN if name == "notes" else fitting
         if limit:
             _print(table, limit)
         if table["row_count"] > limit:

@@ -1,6 +1,7 @@
 """Results for people: charts as Vega-Lite, and tables to paste."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
@@ -8,10 +9,10 @@ from fastapi.responses import JSONResponse, PlainTextResponse
 from pydantic import JsonValue
 from pydantic_core import from_json
 
-from engine.families import family_of
 from engine.metrics.results import Result
 from service.charts import charts_of, draw
 from service.charts.figure import colour
+from service.charts.source import stored_outline
 from service.charts.view import DEFAULT_PANELS, ChartError, View, check_choice
 from service.dependencies import Parts, Service, Succeeded, stored_spec
 from service.http_errors import Problem, documented
@@ -19,40 +20,53 @@ from service.outline import Outline
 from service.tables.formats import WRITERS, Format
 from service.tables.results import tables_of
 from service.tables.table import Table
+from service.tables.targets import targets_of
 from worker.store.experiments import Record
-from worker.store.results import read_cases
 
 router = APIRouter(prefix="/v1/experiments/{id}", tags=["figures"])
 
 REFUSALS = documented(404, 409, 422)
 
 
-def _outline(service: Parts, record: Record, whole: Container[int]) -> Outline:
-    """A large sweep's series would fill the memory, so only the cases in `whole` keep them."""
+def _outline(service: Parts, record: Record, drawn: Container[int]) -> Outline:
     spec = from_json(stored_spec(service, record))
-    metrics = family_of(spec).metrics
-    return Outline(spec, list(read_cases(service.database, record.id, whole, metrics)), metrics)
+    return stored_outline(service.database, record.id, spec)
 
 
 def _without_series(service: Service, record: Succeeded) -> Outline:
-    return _outline(service, record, whole=())
+    return _outline(service, record, drawn=())
 
 
 Outlined = Annotated[Outline, Depends(_without_series)]
 _TARGETS = "Such as `power>=0.8`. The table `target` names the first swept value that meets all."
+_POLICIES = "The names of the policies to show, as the list of charts gives them. By default all."
 
 
 def _tables(
     outline: Outlined,
     target: Annotated[list[str] | None, Query(description=_TARGETS, max_length=10)] = None,
-) -> dict[str, Table]:
+    policy: Annotated[list[str] | None, Query(description=_POLICIES)] = None,
+) -> Callable[..., dict[str, Table]]:
     try:
-        return tables_of(outline, target or ())
+        shown = set(View(policy=policy or []).policy_names(outline))
+    except ChartError as error:
+        raise Problem.in_parameter("policy", str(error)) from None
+    try:
+        return partial(tables_of, outline, shown, targets_of(outline, target or ()))
     except ChartError as error:
         raise Problem.in_parameter("target", str(error)) from None
 
 
-Tables = Annotated[dict[str, Table], Depends(_tables)]
+Tables = Annotated[Callable[..., dict[str, Table]], Depends(_tables)]
+
+
+def _one_table(tables: Tables, name: str, **options: int) -> dict[str, Table]:
+    try:
+        if not (found := tables(only=name, **options)):
+            check_choice("table", name, list(tables(limit=1)))
+    except ChartError as error:
+        raise Problem(422, str(error)) from None
+    return found
 
 
 class ChartEntry(Result):
@@ -113,7 +127,7 @@ def get_chart(
     service: Service, record: Succeeded, chart: str, view: Annotated[View, Query()]
 ) -> JSONResponse:
     """One chart as a Vega-Lite specification, with its data inside."""
-    outline = _outline(service, record, whole=view.case or range(DEFAULT_PANELS))
+    outline = _outline(service, record, drawn=view.case or range(DEFAULT_PANELS))
     try:
         return JSONResponse(draw(outline, chart, view))
     except ChartError as error:
@@ -121,22 +135,26 @@ def get_chart(
 
 
 @router.get("/tables", responses=REFUSALS)
-def list_tables(tables: Tables, limit: Annotated[int, Query(ge=1, le=10**7)] = 200) -> TableList:
+def list_tables(
+    tables: Tables,
+    limit: Annotated[int, Query(ge=1, le=10**7)] = 200,
+    only: Annotated[str | None, Query(description="The name of the one table to list.")] = None,
+) -> TableList:
     """Every table of these results, with up to `limit` rows each."""
-    items = []
-    for name, table in tables.items():
-        head = table._replace(rows=table.rows[:limit])
-        items.append(
+    found = _one_table(tables, only, limit=limit) if only else tables(limit=limit)
+    return TableList(
+        items=[
             TableText(
                 name=name,
                 title=table.title,
                 columns=list(table.columns),
-                numeric=list(map(head.is_numeric, range(len(table.columns)))),
-                rows=head.texts(),
-                row_count=len(table.rows),
+                numeric=list(map(table.is_numeric, range(len(table.columns)))),
+                rows=table.texts(),
+                row_count=len(table.rows) + table.omitted,
             )
-        )
-    return TableList(items=items)
+            for name, table in found.items()
+        ]
+    )
 
 
 @router.get("/tables/{table}", responses=REFUSALS, response_class=PlainTextResponse)
@@ -144,7 +162,4 @@ def get_table(
     tables: Tables, table: str, form: Annotated[Format, Query(alias="format")] = "csv"
 ) -> str:
     """One whole table as CSV, Markdown or LaTeX."""
-    try:
-        return WRITERS[form](tables[check_choice("table", table, list(tables))])
-    except ChartError as error:
-        raise Problem(422, str(error)) from None
+    return WRITERS[form](_one_table(tables, table)[table])

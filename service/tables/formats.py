@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import Literal
 
 from service import downloads
@@ -37,14 +38,19 @@ LATEX_SIGNS = {
 
 def as_csv(table: Table) -> str:
     """Every digit is kept."""
-    columns: list[list[object]] = []
-    for number, name in enumerate(table.columns):
-        cells = [row[number] for row in table.rows]
-        columns.append([name, *(own.mean if isinstance(own, Figure) else own for own in cells)])
-        if any(isinstance(own, Figure) for own in cells):
-            columns.append([f"{name} stderr", *(getattr(own, "stderr", None) for own in cells)])
-    rows = ([*map(downloads.cell, row)] for row in zip(*columns, strict=True))
-    return downloads.csv_lines(rows).decode().replace("\r\n", "\n")
+    has_errors = [
+        any(isinstance(row[number], Figure) for row in table.rows)
+        for number in range(len(table.columns))
+    ]
+
+    def line(pairs: Iterable[Sequence[object]]) -> list[object]:
+        parts = (pair[: 1 + both] for pair, both in zip(pairs, has_errors, strict=True))
+        return [downloads.cell(own) for part in parts for own in part]
+
+    head = line((name, f"{name} stderr") for name in table.columns)
+    rows = (line(own if isinstance(own, Figure) else (own, None) for own in r) for r in table.rows)
+    pieces = downloads.csv_pieces(chain([head], rows))
+    return "".join(piece.decode().replace("\r\n", "\n") for piece in pieces)
 
 
 def as_markdown(table: Table) -> str:

@@ -39,6 +39,8 @@ class Table(NamedTuple):
     """How many leading columns identify a case. Their numbers are never rounded."""
     digits: int = 4
     """The significant digits of a typical number in a column."""
+    omitted: int = 0
+    """How many further rows there are."""
 
     def is_numeric(self, column: int) -> bool:
         """Whether the column is aligned to the right."""

@@ -9,6 +9,7 @@ from engine.metrics.declarations import Metric
 from engine.metrics.results import PolicyResult
 from service.charts.view import ChartError, check_choice
 from service.outline import Outline
+from service.tables.building import KeyedRows, ShownCase
 from service.tables.table import Cell, Figure, Table
 
 _TARGET = re.compile(r"\s*(\w+)\s*([<>])=?\s*(-?(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?)\s*(%?)\s*")
@@ -43,24 +44,41 @@ def _parsed(outline: Outline, text: str) -> Target:
     return Target(metric, side, bound)
 
 
-def target_table(outline: Outline, texts: Sequence[str]) -> Table:
-    """It goes along the first swept path, with a row for each policy and value of the others."""
-    if not texts:
-        return Table("", [], [])
-    if not outline.parameters:
+def targets_of(outline: Outline, texts: Sequence[str]) -> list[Target]:
+    if texts and not outline.parameters:
         raise ChartError("A target picks a swept value. Add a `sweep`, such as one over `horizon`")
-    targets, (path, *others) = [_parsed(outline, text) for text in texts], outline.parameters
-    missed: list[Cell] = ["none", *[None] * len(targets)]
-    found: dict[tuple[Cell, ...], list[Cell]] = {}
-    for case in outline.cases:
-        for name, policy in outline.policies(case).items():
-            key = (*(outline.value(case, other) for other in others), name)
-            if found.setdefault(key, missed) is missed and all(
-                own.is_met(policy) for own in targets
-            ):
-                value = str(outline.value(case, path))
-                found[key] = [value, *(own.figure(policy) for own in targets)]
-    title = f"The first swept {outline.short(path)} with {' and '.join(map(str, targets))}"
-    names = [own.metric.title.lower() for own in targets]
-    columns = [*map(outline.short, others), "policy", outline.short(path), *names]
-    return Table(title, columns, [[*key, *row] for key, row in found.items()], len(others))
+    return [_parsed(outline, text) for text in texts]
+
+
+class TargetRows:
+    """It goes along the first swept path, with a row for each policy and value of the others."""
+
+    def __init__(self, outline: Outline, targets: Sequence[Target]) -> None:
+        self._outline, self._targets = outline, targets
+        self._path, *self._others = outline.parameters
+        self._rows = KeyedRows[tuple[Cell, ...]]()
+        self._is_past_the_finished = False
+
+    def add(self, shown: ShownCase, limit: int) -> None:
+        outline, case = self._outline, shown.case
+        # An unfinished case may yet meet the targets, and then no later one is the first.
+        self._is_past_the_finished |= not outline.is_finished(case)
+        for name, policy in shown.policies.items():
+            key = (*(outline.value(case, other) for other in self._others), name)
+            row = self._rows.row(key, limit)
+            is_open = not (row or self._is_past_the_finished)
+            if is_open and all(own.is_met(policy) for own in self._targets):
+                row["value"] = str(outline.value(case, self._path))
+                row |= {own.metric.name: own.figure(policy) for own in self._targets}
+
+    def table(self) -> Table:
+        short, metrics = self._outline.short, [own.metric for own in self._targets]
+        title = f"The first swept {short(self._path)} with {' and '.join(map(str, self._targets))}"
+        names = [metric.title.lower() for metric in metrics]
+        columns = [*map(short, self._others), "policy", short(self._path), *names]
+        missed = "none so far" if self._outline.is_partial else "none"
+        rows = [
+            [*key, row.get("value", missed), *(row.get(metric.name) for metric in metrics)]
+            for key, row in self._rows.kept.items()
+        ]
+        return Table(title, columns, rows, len(self._others), omitted=len(self._rows.omitted))

@@ -10,7 +10,7 @@ def answer(case: CaseResult, ranking: Ranking) -> str:
     pairs = (pair for pair in case.comparisons if {pair.a, pair.b} == {best, second})
     if (pair := next(pairs, None)) is None:
         if rivals:
-            return f"{_listed(ranking.tied)} share the best exact value."
+            return f"{listed(ranking.tied)} share the best exact value."
         return f"{best} has the best exact value, and {second} the next."
     lead = rounded(abs(pair.difference))
     more, most = ("less", "least") if ranking.lower_is_better else ("more", "most")
@@ -19,10 +19,10 @@ def answer(case: CaseResult, ranking: Ranking) -> str:
     if pair.difference == 0:
         return f"No single best: {best} and {second} share the {most} {ranking.by}."
     why = "is not clear" if pair.ci95 else "may be luck, as there is one run"
-    return f"{best} has the {most} {ranking.by}, but its lead over {_listed(rivals)} {why}."
+    return f"{best} has the {most} {ranking.by}, but its lead over {listed(rivals)} {why}."
 
 
-def _listed(labels: list[str]) -> str:
+def listed(labels: list[str]) -> str:
     *first, last = labels if len(labels) <= 4 else [*labels[:3], f"{len(labels) - 3} others"]
     return f"{', '.join(first)} and {last}" if first else last
 
@@ -59,6 +59,6 @@ def caution(case: CaseResult) -> str:
     if unclear := [pair.b for pair in case.arm_differences if not pair.clear]:
         return (
             f" That takes the log's means for true, but the log itself does not show that "
-            f"{case.arm_differences[0].a} is better than {_listed(unclear)}."
+            f"{case.arm_differences[0].a} is better than {listed(unclear)}."
         )
     return ""

@@ -5,8 +5,8 @@ from markdown_it import MarkdownIt
 
 from engine.metrics.results import CaseResult, Comparison, Ranking
 from service.tables.formats import as_csv, as_latex, as_markdown
-from service.tables.results import answer, verdict
 from service.tables.table import Table
+from service.tables.verdicts import answer, verdict
 from tests.support.client import body, run
 from tests.support.specs import AWKWARD_LABELS, PATIENCE_PAYS, SWEEP
 

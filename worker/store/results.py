@@ -160,37 +160,68 @@ def read_cases(
 
     If `whole` is given, other cases have only the first and last checkpoint of their `metrics`.
     """
+    for number in range(case_count(database, experiment_id)):
+        yield read_case(database, experiment_id, number, whole is None or number in whole, metrics)
+
+
+def case_count(database: Database, experiment_id: str) -> int:
     if not (count := database.scalar(_CASES, experiment_id=experiment_id)):
         raise ResultsGoneError
-    for number in range(count):
-        key = {"experiment_id": experiment_id, "case_number": number}
-        summaries = database.read(_POLICIES, **key)
-        # Cases are deleted first, so if the case is still there, no policy was missing.
-        if not (found := database.read(_CASE, **key)):
-            raise ResultsGoneError
-        parameters, case = found[0]
-        if whole is None or number in whole or len(case["t"] or []) <= 2:
-            points = database.read(_SERIES, **key)
-        else:
-            for name in ("t", "asymptotic_bound"):
-                case[name] = case[name] and [case[name][0], case[name][-1]]
-            for metric, (_, policy) in product(metrics, summaries):
-                if metric.axis == "tick" and not metric.is_common:
-                    _keep_ends(policy, metric.name.split("."))
-            numbers = list(range(len(summaries)))
-            points = database.read(_SERIES_ENDS, policies=numbers, ticks=case["t"], **key)
-        length = len(case["t"] or [])
-        if len(points) != len(summaries) * length:
-            raise ResultsGoneError
-        results = list(_policies(summaries, points, length))
-        yield CaseResult(parameters=parameters, policies=results, **case)
+    return int(count)
+
+
+def read_case(
+    database: Database,
+    experiment_id: str,
+    number: int,
+    is_whole: bool = True,
+    metrics: Sequence[Metric] = (),
+) -> CaseResult:
+    key = {"experiment_id": experiment_id, "case_number": number}
+    summaries = database.read(_POLICIES, **key)
+    # Cases are deleted first, so if the case is still there, no policy was missing.
+    if not (found := database.read(_CASE, **key)):
+        raise ResultsGoneError
+    parameters, case = found[0]
+    if is_whole or len(case["t"] or []) <= 2:
+        points = database.read(_SERIES, **key)
+    else:
+        own = [metric for metric in metrics if not metric.is_common]
+        _cut_series(case, [policy for _, policy in summaries], own)
+        numbers = list(range(len(summaries)))
+        points = database.read(_SERIES_ENDS, policies=numbers, ticks=case["t"], **key)
+    length = len(case["t"] or [])
+    if len(points) != len(summaries) * length:
+        raise ResultsGoneError
+    return CaseResult(
+        parameters=parameters, policies=list(_policies(summaries, points, length)), **case
+    )
+
+
+def with_ends_only(result: CaseResult, metrics: Sequence[Metric]) -> CaseResult:
+    """With only the first and last checkpoint of its `metrics`."""
+    if len(result.t or []) <= 2:
+        return result
+    case = result.model_dump()
+    _cut_series(case, case["policies"], metrics)
+    return CaseResult(**case)
+
+
+def _cut_series(
+    case: dict[str, Any], results: Sequence[dict[str, Any]], metrics: Sequence[Metric]
+) -> None:
+    for name in ("t", "asymptotic_bound"):
+        _keep_ends(case, [name])
+    for metric, policy in product(metrics, results):
+        if metric.axis == "tick":
+            _keep_ends(policy, metric.name.split("."))
 
 
 def _keep_ends(holder: dict[str, Any], path: Sequence[str]) -> None:
     for key in path[:1] or list(holder):
         if isinstance(own := holder.get(key), dict):
             _keep_ends(own, path[1:])
-        elif isinstance(own, list):
+        elif own and isinstance(own, list):
             holder[key] = [own[0], own[-1]]
 
 
