@@ -158,8 +158,7 @@ class Outline:
 
     def runs(self, case: CaseResult, policy: PolicyResult) -> int:
         """Those that its figures rest on."""
-        so_far = policy.read(["runs"]) if self.is_partial else None
-        return self.planned_runs(case) if so_far is None else int(so_far)
+        return self.planned_runs(case) if policy.runs is None else policy.runs
 
     def is_finished(self, case: CaseResult) -> bool:
         return all(self.runs(case, own) >= self.planned_runs(case) for own in case.policies)

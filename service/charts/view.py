@@ -43,6 +43,8 @@ class View(BaseModel):
     """The pixels available, which decide how many panels share a row."""
     tooltips: bool = False
     """Whether curves show their values under the pointer."""
+    partial: bool = False
+    """Answer with the runs so far if it is running or was cancelled."""
 
     def case_numbers(self, outline: Outline) -> list[int]:
         count = len(outline.cases)

@@ -12,16 +12,18 @@ from pydantic_core import from_json
 from engine.metrics.results import Result
 from service.charts import charts_of, draw
 from service.charts.figure import colour
-from service.charts.source import stored_outline
+from service.charts.source import partial_outline, stored_outline
 from service.charts.view import DEFAULT_PANELS, ChartError, View, check_choice
-from service.dependencies import Parts, Service, Succeeded, stored_spec
+from service.dependencies import Parts, Readable, Service, stored_spec
 from service.http_errors import Problem, documented
 from service.outline import Outline
 from service.tables.formats import WRITERS, Format
 from service.tables.results import tables_of
 from service.tables.table import Table
 from service.tables.targets import targets_of
+from worker.partial import cases_so_far
 from worker.store.experiments import Record
+from worker.store.tables import ACTIVE, Status
 
 router = APIRouter(prefix="/v1/experiments/{id}", tags=["figures"])
 
@@ -30,10 +32,16 @@ REFUSALS = documented(404, 409, 422)
 
 def _outline(service: Parts, record: Record, drawn: Container[int]) -> Outline:
     spec = from_json(stored_spec(service, record))
-    return stored_outline(service.database, record.id, spec)
+    if record.status == Status.SUCCEEDED:
+        return stored_outline(service.database, record.id, spec)
+    if outline := partial_outline(cases_so_far(service.database, record), spec, drawn):
+        return outline
+    if record.status in ACTIVE:
+        raise Problem(409, "No figures are ready yet. Ask again shortly", {"Retry-After": "1"})
+    raise Problem(409, "The experiment was cancelled before it had any figures")
 
 
-def _without_series(service: Service, record: Succeeded) -> Outline:
+def _without_series(service: Service, record: Readable) -> Outline:
     return _outline(service, record, drawn=())
 
 
@@ -124,7 +132,7 @@ def list_charts(outline: Outlined) -> ChartList:
 
 @router.get("/charts/{chart}", responses=REFUSALS, response_model=dict[str, JsonValue])
 def get_chart(
-    service: Service, record: Succeeded, chart: str, view: Annotated[View, Query()]
+    service: Service, record: Readable, chart: str, view: Annotated[View, Query()]
 ) -> JSONResponse:
     """One chart as a Vega-Lite specification, with its data inside."""
     outline = _outline(service, record, drawn=view.case or range(DEFAULT_PANELS))
