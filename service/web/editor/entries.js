@@ -31,7 +31,7 @@ export function entry(slot, title = slot.name) {
   const types = [...new Set([...models.map(typeOf), item.type])].map((type) => [type, type]);
   const menu = select(types, item.type, { onchange, "aria-label": `Type of ${title}` });
   const isTyped = Boolean(typeOf(models[0]));
-  const rank = ({ name }) => COMMON.indexOf(name);
+  const rank = ({ name, required }) => (required ? -2 : COMMON.indexOf(name));
   const slots = model ? slotsOf(model, item, slot.pointer, slot.editor) : [];
   return [
     h(
@@ -65,8 +65,9 @@ export function rows(slot) {
       "div",
       { class: "entry", role: "group", "aria-label": title },
       at,
-      h("header", {}, h("h3", {}, title), removeButton(title, remove)),
+      h("h3", {}, title),
       entry({ node, value, set, editor, pointer: at }, title),
+      removeButton(title, remove),
     );
   }
 

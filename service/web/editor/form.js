@@ -13,7 +13,7 @@ const BASICS = ["name", "horizon", "runs", "seed", "mode"];
 // The parts of a spec that have a section of their own, if its family has them.
 const SECTIONS = {
   policies: ["Policies", "All of them see the same random draws."],
-  decision: ["Decision", "When a run stops and names a winner. A policy may also have its own."],
+  decision: ["Decision"],
 };
 const SWEEP = "Repeats the experiment for every combination of values.";
 // A problem with more fields folds away those that are at their defaults.
@@ -41,7 +41,10 @@ export function specForm(draft, specs, editor) {
   );
   if (!models) return basics;
 
-  const own = (slot) => section(slot.pointer, ...SECTIONS[slot.name], bareField(slot));
+  const own = (slot) => {
+    const [title, hint] = SECTIONS[slot.name];
+    return section(slot.pointer, title, hint, bareField(slot));
+  };
   const sections = [
     basics,
     problemSection(models.problem, draft.problem, editor),

@@ -35,7 +35,7 @@ function typingInput(slot, label) {
   const isCode = isWord && kinds[0].maxLength > NAME_LENGTH;
   const input = h(lines > 1 ? "textarea" : "input", {
     "aria-label": label,
-    class: isCode ? "code" : (lines > 1 || text.length > SHORT) && "long",
+    class: isCode ? "code" : lines > 1 || text.length > SHORT ? "long" : isList && "list",
     rows: lines > 1 && Math.min(lines, MAX_LINES),
     placeholder: slot.placeholder ?? (isAbsent(node.default) ? "" : asText(node.default)),
     spellcheck: "false",
