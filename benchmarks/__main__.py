@@ -1,10 +1,11 @@
-"""Run the named benchmarks, or all but the long `soak`, and print their tables as Markdown."""
+"""Run the named benchmarks, or all but the long `soak` and `extremes`, and print their tables as Markdown."""
 
 import os
 import sys
 from importlib import import_module
 
 BENCHMARKS = (
+    "everyday",
     "policies",
     "decisions",
     "multiplayer",

@@ -17,6 +17,7 @@ from functools import cache
 import httpx
 
 from benchmarks.tables import table
+from engine.presets import presets
 from tests.support.client import TINY, Json, finish, results_of, run
 from tests.support.deployment import SABOTAGED, Deployment, Mode
 from tests.support.processes import Process, until
@@ -25,6 +26,7 @@ from tests.support.trials import Trial, undisturbed
 SEED = int(os.environ.get("SOAK_SEED", 1))
 PAST_THE_LEASE = 10
 EXPERIMENTS_PER_FAULT = 10
+OTHER_FAMILIES = ("shared-channels", "contextual", "restless", "best-arm")
 
 # A fault takes the service, the process that runs chunks, and how long an outage should last.
 Fault = Callable[[Deployment, Process, float], None]
@@ -110,7 +112,10 @@ def _answers(service: Deployment) -> bool:
 
 
 def _spec(kind: int) -> Json:
-    """Most are one chunk, and one in five is several."""
+    """Most are one chunk, and one in five is several. Every family has some of each."""
+    if kind >= 20:
+        spec = presets()[OTHER_FAMILIES[kind % len(OTHER_FAMILIES)]].spec
+        return spec | {"seed": kind, "runs": 4 if kind % 5 else 30, "sweep": None}
     if kind % 5:
         return TINY | {"seed": kind, "horizon": 20_000, "checkpoints": 20}
     sweep = {"problem.arms.0.p": [0.5, 0.7]}
@@ -132,7 +137,7 @@ def _submit_until_accepted(service: Deployment, name: str, kind: int) -> str:
 def _storm(mode: Mode, fault_count: int) -> tuple[object, ...]:
     """Faults overlap: the next comes as soon as some worker has taken a chunk."""
     chance = random.Random(SEED)
-    kinds = [chance.randrange(20) for _ in range(fault_count * EXPERIMENTS_PER_FAULT)]
+    kinds = [chance.randrange(40) for _ in range(fault_count * EXPERIMENTS_PER_FAULT)]
     expected = cache(lambda kind: undisturbed(_spec(kind)))
     started = time.monotonic()
     with Deployment(mode) as service, ThreadPoolExecutor(2) as clients:

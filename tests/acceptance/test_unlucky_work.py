@@ -85,7 +85,7 @@ def test_a_full_disk_is_named_and_can_be_freed(deploy, tmp_path):
         pytest.skip("This machine lets no process mount a small disk of its own")
     url = f"sqlite:///{tmp_path}/manyarms.db"
     service = deploy("embedded", program=[*isolated, *MANYARMS], DATABASE_URL=url)
-    client, disk = service.client, Path(f"/proc/{service.api.pid}/root{tmp_path}")
+    client, disk = service.client, Path(f"/proc/{service.api.popen.pid}/root{tmp_path}")
     large, endless = run(client, LARGE)["id"], submit(client, ENDLESS)
 
     with (disk / "other").open("ab", buffering=0) as file, pytest.raises(OSError, match="space"):

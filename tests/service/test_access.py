@@ -102,6 +102,16 @@ def test_a_replay_has_a_budget(guarded):
     assert "MANYARMS_MAX_REPLAY_SECONDS" in body(refusal, 422)["detail"]
 
 
+def test_the_budget_of_a_replay_covers_its_solve(guarded):
+    moves = [[0.5, 0.5], [0.25, 0.75]]
+    arm = {"active": {"transitions": moves, "rewards": [1, 0]}, "copies": 2}
+    arm["passive"] = {"transitions": moves[::-1], "rewards": [0, 0]}
+    problem = {"type": "restless", "arms": [arm], "discount": 0.9}
+    results = run(guarded.client, TINY | {"problem": problem, "policies": ["optimal"]})
+    refusal = guarded.client.get(f"/v1/experiments/{results['id']}/runs/0/replay?limit=1")
+    assert "MANYARMS_MAX_REPLAY_SECONDS" in body(refusal, 422)["detail"]
+
+
 def stochastic(**fields):
     return TINY | {"problem": TINY["problem"] | fields}
 

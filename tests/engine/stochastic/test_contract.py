@@ -175,8 +175,40 @@ def test_fast_paths_make_the_decisions_of_the_general_loop(name):
             assert fast.reward[:2] == pytest.approx(general.reward)
 
 
+LANE_OPTIONS = [
+    {"use_duration": 3, "delay": 4, "batch": 5},
+    {"plays": 3, "delay": 2, "use_duration": 2},
+    {"plays": 2, "objective": "minimize", "arms": gaussians(1, 1.2, 0.8, 1.1)},
+    {"changes": [{"at": 7, "arms": NETWORKS[::-1]}], "period": 100},
+    {"delay": 1000},
+]
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        *("ucb1", "mu_ucb1", "thompson", "formula", "exp3", "gradient", "softmax"),
+        {"type": "softmax", "initial": 3, "temperature": 1e-3},
+        {"type": "thompson", "prior": {"type": "beta", "alpha": 0.5, "beta": 0.5}},
+        *({"type": name, "window": 9} for name in ("ucb1", "thompson")),
+        *({"type": name, "forgetting": 0.9} for name in ("ucb1", "thompson")),
+    ],
+    ids=str,
+)
+def test_lanes_record_what_the_general_loop_does(policy):
+    documents = [spec(NETWORKS, policy, horizon=301, runs=70, checkpoints=30) for _ in LANE_OPTIONS]
+    for document, options in zip(documents, LANE_OPTIONS, strict=True):
+        document["problem"] |= options
+    in_lanes = [own for own in documents if accepts(own) and simulator(own).plan.lockstep]
+    assert in_lanes
+    for document in in_lanes:
+        for fast, general in zip(every_run(document), every_run(document, False), strict=True):
+            np.testing.assert_allclose(fast, general, atol=1e-9)
+
+
 @pytest.mark.parametrize("name", sorted(SAME_IN_DISTRIBUTION))
-def test_fast_paths_keep_the_distribution_of_the_general_loop(name):
+def test_fast_paths_keep_the_distribution_of_the_general_loop(name, monkeypatch):
+    monkeypatch.setattr("engine.stochastic.plan.MOST_ARMS", 0)  # Lanes have a sharper test.
     for problem in FAST_CASES:
         document = spec(None, name, horizon=2000, runs=600, checkpoints=2) | {"problem": problem}
         if not accepts(document):

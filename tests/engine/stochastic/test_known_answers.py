@@ -7,12 +7,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from engine.arms.facts import Scale
 from engine.cases.progress import ignore_progress
 from engine.experiment import Experiment
-from engine.numerics.structs import Packed
 from engine.policies.agent import Agent, Estimate
-from engine.policies.learner import Learner
 from engine.policies.ucb import Ucb1
 from engine.presets import presets
 from engine.spec.errors import SpecError
@@ -138,13 +135,11 @@ def test_kl_ucb_at_the_edges():
 
 
 def test_idle_arms_are_forgotten_too():
-    learner = Learner(
-        Packed(simulator(spec([0.5] * 2, "uniform", horizon=9)).policy), Agent(2), Scale(0.0, 1.0)
-    )
-    learner.agent.add_sums(0, 1, 1, 1)
+    agent = Agent(2)
+    agent.add_sums(0, 1, 1, 1)
     for _ in range(10):
-        learner.forget(0.9)
-    assert learner.agent.count.tolist() == pytest.approx([0.9**10, 0])
+        agent.forget(0.9)
+    assert agent.count.tolist() == pytest.approx([0.9**10, 0])
 
 
 def test_forgetting_follows_the_discounted_rule():

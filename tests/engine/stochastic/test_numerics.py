@@ -14,6 +14,7 @@ from engine.numerics.divergences import (
     confidence_bound,
     divergence,
 )
+from engine.numerics.special import exp_of_negative
 
 DRAWS = 400_000
 
@@ -77,3 +78,8 @@ def test_a_confidence_bound_spends_its_budget(name, sign):
         bound = confidence_bound(family, sign * mean, budget, sign)
         assert bound > sign * mean
         assert divergence(family, mean, sign * bound) == pytest.approx(budget, rel=1e-6)
+
+
+def test_the_vectorised_exponential_has_14_digits():
+    points = -(10 ** np.random.default_rng(0).uniform(-9, 2.8, 1000))
+    assert [exp_of_negative(x) for x in points] == pytest.approx(np.exp(points), rel=1e-14, abs=0)
