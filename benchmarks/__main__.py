@@ -1,4 +1,4 @@
-"""Run the named benchmarks, or all but the long `soak` and `extremes`, and print their tables as Markdown."""
+"""Print the named benchmarks as Markdown, or all but the long `soak` and `extremes`."""
 
 import os
 import sys

@@ -97,12 +97,16 @@ def _accepted(spec: Json, refusals: list[float]) -> SizeEstimate | None:
             spec[max(sizes, key=spec.__getitem__)] //= 4
 
 
+def _is_within(ratios: Use) -> bool:
+    return all(ratio <= factor for ratio, factor in zip(ratios, FACTOR, strict=True))
+
+
 def _ratios(spec: Json, estimate: SizeEstimate) -> Use:
     expected = Use(estimate.cpu_seconds, estimate.memory_bytes, estimate.disk_bytes)
     for _ in range(2):  # The first time may have compiled.
         terms = zip(_measured(spec), ALLOWANCE, expected, strict=True)
         ratios = Use(*(used / (allowed + own) for used, allowed, own in terms))
-        if all(ratio <= factor for ratio, factor in zip(ratios, FACTOR, strict=True)):
+        if _is_within(ratios):
             return ratios
     brief = re.sub(r"\[[-\d.e, \[\]]{60,}\]", "[…]", str(spec))
     print(f"{ratios} of {expected}: {brief[:200]} … {brief[-300:]}", file=sys.stderr, flush=True)
@@ -119,7 +123,7 @@ def report() -> Iterator[str]:
                     Experiment(spec).compile(slice(1))  # so that children inherit the compiler
                 ratios.append(_ratios(spec, estimate))
         worst = [f"{max(column):.1f}×" for column in zip(*ratios, strict=True)]
-        past = sum(any(map(float.__gt__, own, map(float, FACTOR))) for own in ratios)
+        past = sum(not _is_within(own) for own in ratios)
         rows.append(
             [family, len(ratios), *worst, past, len(refusals) - 1, f"{max(refusals):.2f} s"]
         )

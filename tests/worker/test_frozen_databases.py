@@ -5,6 +5,9 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
 
 from engine.experiment import Experiment
 from engine.families import problem_types
@@ -12,16 +15,45 @@ from engine.metrics.results import CaseResult
 from tests.support.client import TINY, body, run
 from tests.support.freeze import FROZEN
 from tests.support.processes import ROOT
+from tests.support.servers import Postgres
 
 REVISIONS = [file.name.partition("_")[0] for file in ROOT.glob("migrations/versions/*.py")]
 RELEASED_TYPES = {"stochastic", "markov", "restless", "superprocess", "tax", "search", "bayesian"}
 
 
-@pytest.mark.parametrize("revision", sorted(REVISIONS))
-def test_a_frozen_database_opens(deploy, tmp_path, revision):
+def copy_into(url, source_url, revision):
+    """That revision's own migration makes the tables, as it did then."""
+    config, tables = Config(), sa.MetaData()
+    config.set_main_option("script_location", "migrations:.")
+    source, target = (sa.create_engine(own, poolclass=sa.NullPool) for own in (source_url, url))
+    tables.reflect(source)
+    with source.connect() as reading, target.begin() as writing:
+        config.attributes["connection"] = writing
+        command.upgrade(config, revision)
+        for table in tables.sorted_tables:
+            # PostgreSQL counts these itself.
+            columns = [own for own in table.c if own.name != "number"]
+            rows = reading.execute(sa.select(*columns)).mappings().all()
+            if rows and table.name != "alembic_version":
+                writing.execute(table.insert(), rows)
+
+
+@pytest.fixture
+def postgres():
+    with closing(Postgres()) as server:
+        yield server
+
+
+@pytest.mark.parametrize(
+    ("revision", "store"), [*((own, "sqlite") for own in sorted(REVISIONS)), ("0001", "postgres")]
+)
+def test_a_frozen_database_opens(deploy, request, tmp_path, revision, store):
     with closing(sqlite3.connect(tmp_path / "frozen.db")) as database:
         database.executescript((FROZEN / f"{revision}.sql").read_text())
-    client = deploy("embedded", DATABASE_URL=f"sqlite:///{tmp_path}/frozen.db").client
+    url = frozen = f"sqlite:///{tmp_path}/frozen.db"
+    if store == "postgres":
+        copy_into(url := request.getfixturevalue(store).new_database(), frozen, revision)
+    client = deploy("embedded", DATABASE_URL=url).client
     types = set()
     for then in map(json.loads, (FROZEN / f"{revision}.jsonl").read_text().splitlines()):
         path = f"/v1/experiments/{then['id']}"
