@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -24,10 +25,12 @@ def visit(browser):
     context.set_default_timeout(1000 * PATIENCE)
 
     def open_page(service, path="", refusals=(), width=1280):
-        """Chromium logs each refused request, so a test names the statuses that it provokes."""
+        """Chromium logs each refused request, so a test names the statuses or errors to expect."""
 
         def check_message(message):
-            is_provoked = any(f"status of {status}" in message.text for status in refusals)
+            is_provoked = any(
+                re.search(f"(status of |net::){own}", message.text) for own in refusals
+            )
             if message.type in ("error", "warning") and not is_provoked:
                 faults.append(message.text)
 

@@ -1,11 +1,21 @@
 """The editor keeps what was typed, and results open with what was found."""
 
-import json
+import re
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.client import TINY, run
+from tests.web.actions import (
+    click,
+    control,
+    draft,
+    editor_page,
+    estimate,
+    group,
+    source,
+    submitted_spec,
+)
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -17,23 +27,55 @@ TUNED = TINY | {
 
 @pytest.fixture
 def editor(visit, embedded):
-    page = visit(embedded, "#/new", refusals=[422])
-    page.get_by_label("Spec as JSON").fill(json.dumps(TUNED))
-    expect(page.get_by_role("region", name="Estimate")).to_contain_text("Cases4")
+    page = editor_page(visit, embedded, spec=TUNED)
+    expect(estimate(page)).to_contain_text("Cases4")
     return page
 
 
-def draft(page):
-    return json.loads(page.get_by_label("Spec as JSON").input_value())
+def test_json_that_does_not_parse_is_kept_and_marked_at_its_box(editor):
+    def expect_it_kept():
+        expect(source(editor)).to_have_value('{"horizon": 5 "runs": 2}')
+        expect(source(editor)).to_have_attribute("aria-invalid", "true")
+        expect(source(editor)).to_have_accessible_description(re.compile("JSON at position 14"))
 
-
-def test_json_that_does_not_parse_survives_a_reload(editor):
-    source = editor.get_by_label("Spec as JSON")
-    source.fill('{"horizon": 5 "runs": 2}')
-    expect(editor.get_by_role("alert")).to_contain_text("JSON")
+    source(editor).fill('{"horizon": 5 "runs": 2}')
     editor.reload()
-    expect(source).to_have_value('{"horizon": 5 "runs": 2}')
-    expect(source).to_have_attribute("aria-invalid", "true")
+    expect_it_kept()
+    click(editor, "Presets", "link")
+    expect(source(editor)).to_have_count(0)
+    editor.go_back()
+    expect_it_kept()
+    editor.locator("[aria-label=runs]").click(force=True)
+    editor.keyboard.type("7")
+    expect_it_kept()
+    click(editor, "Go back to the last valid JSON")
+    assert draft(editor)["sweep"] == TUNED["sweep"]
+
+
+def test_the_new_link_returns_to_the_draft_until_it_is_run(editor, embedded):
+    for links in (["New"], ["Presets", "New"]):
+        control(editor, "runs").fill(f"{len(links)}")
+        for link in links:
+            click(editor, link, "link")
+        expect(editor).to_have_url(re.compile("#/new$"))
+        expect(estimate(editor)).to_contain_text("Cases4")
+        assert draft(editor)["runs"] == len(links)
+    click(editor, "Remove policy 1")
+    submitted_spec(editor, embedded.client)
+    click(editor, "New", "link")
+    expect(editor.get_by_role("heading", level=1)).to_have_text("What do you want to find out?")
+
+
+def test_two_sweep_rows_with_one_path_do_not_run(editor):
+    path = control(group(editor, "sweep 1"), "path")
+    path.fill("policies.2.d2")
+    click(editor, "Run experiment")
+    expect(group(editor, "sweep 1")).to_contain_text("Another row already has this")
+    expect(estimate(editor)).to_contain_text("Correct what is marked")
+    assert "#/new" in editor.url
+    control(group(editor, "sweep 0"), "path").fill("policies.2.d1")
+    expect(estimate(editor)).to_contain_text("Cases4")
+    assert draft(editor)["sweep"] == {"policies.2.d1": [2, 3], "policies.2.d2": [1, 2]}
 
 
 def test_a_sweep_follows_its_policy(editor):

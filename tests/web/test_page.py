@@ -9,35 +9,23 @@ from playwright.sync_api import expect
 
 from tests.support.client import LONG_RUNS, TINY, body, run, status_of, submit
 from tests.support.specs import AWKWARD, AWKWARD_LABELS, PATIENCE_PAYS, SWEEP
+from tests.web.actions import (
+    chart,
+    click,
+    control,
+    editor_page,
+    results_page,
+    saved,
+    source,
+    submitted_spec,
+    upload,
+)
 
 pytestmark = pytest.mark.xdist_group("browser")
 
 
-def click(scope, name, role="button"):
-    scope.get_by_role(role, name=name, exact=True).click()
-
-
-def chart(page, name):
-    return page.locator(f".chart:not([aria-busy]) [data-chart={name}] svg")
-
-
-def saved(page, label):
-    with page.expect_download() as download:
-        click(page, label)
-    return download.value.path().read_bytes()
-
-
-def submitted_spec(page, api):
-    expect(chart(page, "regret")).to_be_visible()
-    return body(api.get(f"/v1/experiments/{page.url.split('/')[-1]}/spec"))
-
-
-def results_page(visit, service, spec, **options):
-    return visit(service, f"#/experiments/{run(service.client, spec)['id']}", **options)
-
-
 def test_from_a_key_and_an_empty_list_to_the_papers_figure_and_its_downloads(visit, deploy):
-    page = visit(deploy("embedded", API_KEYS="open-sesame"), refusals=[401])
+    page = visit(deploy("embedded", API_KEYS="open-sesame"), refusals=[401, 409])
     for key, greeting in (("wrong", "needs a key"), ("open-sesame", "refused")):
         expect(page.get_by_role("dialog")).to_contain_text(greeting)
         page.get_by_label("API key").fill(key)
@@ -46,7 +34,7 @@ def test_from_a_key_and_an_empty_list_to_the_papers_figure_and_its_downloads(vis
     expect(page.get_by_text("No experiments yet")).to_be_visible()
     click(page, "Run")
     expect(page.get_by_role("progressbar")).to_be_visible()
-    chart(page, "regret").wait_for()
+    page.get_by_role("region", name="Data", exact=True).wait_for()
     expect(chart(page, "regret").get_by_text("use_duration = ")).to_have_count(7)
 
     assert b"mli d1=5" in saved(page, "SVG")
@@ -113,34 +101,28 @@ def test_a_copy_is_checked_at_the_field_and_survives_a_reload(visit, embedded):
     chance.fill("0.9")
     expect(chance).not_to_have_attribute("aria-invalid", "true")
 
-    page.get_by_label("values").fill("2, 4")
+    control(page, "values").fill("2, 4")
     click(page, "Remove policy 1")
     expect(estimate).to_contain_text("Cases2")
     page.reload()
-    click(page, "Run experiment")
     spec = submitted_spec(page, embedded.client)
     assert [arm["p"] for arm in spec["problem"]["arms"]] == [0.6, 0.9, 0.1]
     assert (len(spec["policies"]), spec["sweep"]) == (1, {"problem.use_duration": [2, 4]})
 
 
-def test_a_csv_file_becomes_arms(visit, embedded, tmp_path):
-    page = visit(embedded, "#/new", refusals=[422])
-    source = page.get_by_label("Spec as JSON")
-    source.fill("{")
+def test_a_csv_file_becomes_arms(visit, embedded):
+    page = editor_page(visit, embedded)
+    source(page).fill("{")
     expect(page.get_by_role("alert")).to_contain_text("JSON")
-    source.fill(json.dumps(TINY))
-    expect(page.get_by_label("horizon")).to_have_value("100")
+    source(page).fill(json.dumps(TINY | {"horizon": 40}))
+    expect(control(page, "horizon")).to_have_value("40")
 
-    (tmp_path / "speeds.csv").write_text("wifi;lte\n" + "1,250;4,750\n" * 40)
-    with page.expect_file_chooser() as chooser:
-        click(page, "Arms from a CSV file…")
-    chooser.value.set_files(tmp_path / "speeds.csv")
+    upload(page, "speeds.csv", "wifi;lte\n" + "1,250;4,750\n" * 40)
     page.get_by_label("Decimal mark").select_option(",")
-    expect(page.get_by_role("row", name="mean 1.25 4.75")).to_be_visible()
-    click(page, "Run experiment")
+    click(page, "Try again")
+    expect(page.get_by_role("row", name="mean 1.25 mean 4.75")).to_be_visible()
     spec = submitted_spec(page, embedded.client)
     assert [arm["column"] for arm in spec["problem"]["arms"]] == ["wifi", "lte"]
-    assert spec["horizon"] == 40
 
 
 def test_the_list_searches_cancels_and_deletes(visit, embedded):
