@@ -34,7 +34,7 @@ from worker.store.database import Database
 
 SPECS, SEED = int(os.environ.get("EXTREMES", 300)), int(os.environ.get("EXTREMES_SEED", 1))
 LIMITS = Limits(cpu_seconds=1, memory_bytes=2**30)
-MEMORY_CAP, TIME_CAP = 4 * 2**30, 30
+MEMORY_CAP, TIME_CAP = 4 * 2**30, 15
 
 
 class Use(NamedTuple):
@@ -115,7 +115,7 @@ def _ratios(spec: Json, estimate: SizeEstimate) -> Use:
 
 def report() -> Iterator[str]:
     rows = []
-    for family in FAMILIES:
+    for family in os.environ.get("EXTREMES_OF", " ".join(FAMILIES)).split():
         chance, refusals, ratios = Random(f"{SEED} {family}"), [0.0], []
         while len(ratios) < SPECS // len(FAMILIES):
             if estimate := _accepted(spec := extreme_spec(chance, family), refusals):

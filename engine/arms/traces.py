@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtr
 
-from engine.arms.spec import BaseArm, TraceArm
+from engine.arms.parametric import BaseArm
+from engine.arms.spec import TraceArm
 from engine.data.dataset import LoadDataset, loaded
 from engine.data.series import Selection, Series, label_of, read_series
 from engine.metrics.comparisons import LEVEL, student_margin

@@ -50,6 +50,12 @@ def nonzeros(rows: WrittenRows) -> int:
     return sum(len(row) - _written(row).count(0.0) for row in rows)
 
 
+def longest_stay(rows: WrittenRows) -> float:
+    """The most steps, on average, in a state that is ever left."""
+    stays = (row[n] if isinstance(row, list) else row.get(str(n), 0) for n, row in enumerate(rows))
+    return max((1 / (1 - stay) for stay in stays if stay < 1), default=1)
+
+
 def is_matrix(rewards: object) -> bool:
     return isinstance(rewards, list) and any(isinstance(row, list | dict) for row in rewards[:1])
 

@@ -31,6 +31,7 @@ from engine.stochastic.environment import Environment
 _BLOCK_VALUES = 2**19
 # In lanes, each seat takes time to set up, and sorting many arms takes longer than bounding them.
 _SEATS, _MOST_ARMS = 48, 32
+_PACKING_SECONDS = 1e-3
 
 
 class MultiplayerSimulator:
@@ -70,32 +71,28 @@ class MultiplayerSimulator:
         self._block_runs = max(1, _BLOCK_VALUES // (self._width + 10 * facts.arms))
 
     def _tick_seconds(self, scored_share: float) -> float:
-        facts = self.facts
-        one = self.index.speed(facts).arm_nanoseconds
-        each = one + facts.arms * (0.3 + scored_share * (one + 1.5 * facts.plays))
+        facts, environment, speed = self.facts, self.environment, self.index.speed(self.facts)
+        sorting = scored_share * facts.arms * (1 + 1.5 * facts.plays)
+        scoring = speed.arm_nanoseconds * (1 + facts.arms * scored_share) + 0.3 * facts.arms + 40
         if self.in_lanes:
-            return (
-                1e-9
-                * self.seats
-                * (
-                    12
-                    + facts.arms
-                    * (self.index.speed(facts).in_lanes + 9 * self.environment.has_paths)
-                )
-            )
-        paths = 8 * facts.arms * self.environment.has_paths
-        return 1e-9 * (self.learners * each + 25 * self.seats + paths)
+            sorting *= min(1, 0.1 + environment.rivals)
+            scoring = facts.arms * speed.in_lanes + 30 + 60 / self.seats
+        paths = 20 * facts.arms * environment.has_paths
+        samples = self.seats * environment.sample_nanoseconds
+        return 1e-9 * (self.learners * (scoring + sorting) + samples + paths)
 
     def effort(self) -> Effort:
         facts = self.facts
-        exploring = min(1, 0.03 + 30 * facts.arms / facts.horizon)
-        share = exploring if self.is_rising and not self.rule.is_central else 1
+        exploring = min(1, 0.03 + 30 * facts.arms / facts.horizon + self.environment.rivals)
+        is_bounded = self.is_rising and not (self.rule.is_central or self.in_lanes)
         each = packed_bytes(self.index) + 3 * (
-            160 * facts.arms + ring_size(self.window) * SAMPLE.itemsize
+            200 * facts.arms + ring_size(self.window) * SAMPLE.itemsize
         )
-        return Effort(
-            facts.horizon * self._tick_seconds(share), self.learners * each + 24 * _BLOCK_VALUES
-        )
+        ticks = facts.horizon * self._tick_seconds(exploring if is_bounded else 1)
+        starting = 1e-7 * (self._width + self.learners * (10 + facts.arms / 5))
+        packing = _PACKING_SECONDS * (_SEATS if self.in_lanes else self.learners)
+        memory = self.learners * each + 24 * _BLOCK_VALUES
+        return Effort(ticks + starting + packing / self._block_runs, memory, 1, packing)
 
     def blocks(self, runs: range, progress: Progress) -> Iterator[Recorded]:
         for first in range(0, len(runs), self._block_runs):

@@ -1,6 +1,7 @@
 """A problem made ready to run: the laws of its arms, and the facts that policies may know."""
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,16 +9,15 @@ import numpy as np
 from engine.arms.chains import stationary_distribution
 from engine.arms.facts import Facts
 from engine.arms.laws import LAW, TRACE, Records, draw_parameter
-from engine.arms.spec import (
+from engine.arms.parametric import (
     BaseArm,
     BernoulliArm,
     BinomialArm,
-    ChainArm,
     DiscreteArm,
     ParametricArm,
     Span,
-    TraceArm,
 )
+from engine.arms.spec import ChainArm, TraceArm
 from engine.arms.traces import ListedArm, listed_arms
 from engine.data.dataset import LoadDataset
 from engine.data.series import Series
@@ -97,6 +97,9 @@ class Environment:
 
         every = [arm for phase in facts for arm in phase]
         kinds = frozenset(listed.arm.type for _, arms in phases for listed in arms)
+        self.sample_nanoseconds = max(
+            own.arm.sample_nanoseconds for _, arms in phases for own in arms
+        )
         self.has_paths, self.is_drawn = bool(kinds & {"trace", "chain"}), bool(self._drawn)
         self._support = min(arm.support[0] for arm in every), max(arm.support[1] for arm in every)
         self._largest_sd = max(arm.sd for arm in every)
@@ -137,6 +140,14 @@ class Environment:
             laws = laws.take(np.arange(len(self._starts)), axis=1, mode="wrap")
             laws["since"] = self._starts[:, np.newaxis]
         return laws
+
+    @cached_property
+    def rivals(self) -> float:
+        """How many arms contend with the best at a typical step, each for 60·(sd/gap)² steps."""
+        gaps, plays = np.sort(self.typical_laws["gap"]), self.problem.plays
+        behind = gaps[:, plays:] - gaps[:, plays - 1 : plays]
+        blurred = self.facts.largest_sd * math.sqrt(60 / self.facts.steps) + 1e-300
+        return float(((blurred / np.maximum(behind, blurred)) ** 2).sum(axis=1).max())
 
     def true_means(self, laws: Records) -> tuple[Floats, Floats]:
         """Each arm's mean over the horizon and its gap to the best, as [run or 1, arm]."""

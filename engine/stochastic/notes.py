@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arms.facts import Scale
 from engine.arms.laws import CHAIN, DISCRETE, TRACE, Records, draw_parameter
-from engine.arms.spec import Span
+from engine.arms.parametric import Span
 from engine.arms.traces import arm_differences, file_notes
 from engine.metrics.results import CaseResult, Note
 from engine.spec.base import copy_names

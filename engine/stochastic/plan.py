@@ -142,11 +142,13 @@ class LoopPlan(NamedTuple):
     @property
     def seconds_per_run(self) -> float:
         environment, speed = self.environment, self.speed
+        contested = min(1, environment.rivals) if speed.explores else 0
         exploring = min(
             environment.facts.steps,
-            300 * environment.arms + speed.explores * environment.facts.steps,
+            300 * environment.arms + max(speed.explores, contested) * environment.facts.steps,
         )
         decisions, decision = environment.facts.steps + speed.measures, self._plain_nanoseconds
+        decisions_made = decisions
         if self.options.in_bulk:
             facts = environment.facts
             events = (
@@ -171,7 +173,6 @@ class LoopPlan(NamedTuple):
             decision = 40 + 4 * speed.arm_nanoseconds + 0.3 * environment.arms
             if self.streaks:
                 decisions = exploring + speed.measures
-        sample = 1 if environment.facts.kinds == {"bernoulli"} else 6
         chain_steps = (
             environment.horizon * environment.arms if "chain" in environment.facts.kinds else 0
         )
@@ -180,7 +181,7 @@ class LoopPlan(NamedTuple):
         return 1e-9 * (
             fixed
             + decisions * decision
-            + environment.facts.steps * sample
+            + decisions_made * self.options.plays * environment.sample_nanoseconds
             + _CHAIN_NANOSECONDS * chain_steps
         )
 
@@ -242,9 +243,6 @@ def _lane_nanoseconds(environment: Environment, speed: Speed) -> float:
 
 
 def _lazy_nanoseconds(environment: Environment, speed: Speed) -> float:
-    """An arm stays in contention for about 60·(sd/gap)² steps."""
-    facts, gaps = environment.facts, np.sort(environment.typical_laws["gap"])[:, 1:]
-    blurred = facts.largest_sd * math.sqrt(60 / facts.steps) + 1e-300
-    rivals = float(((blurred / np.maximum(gaps, blurred)) ** 2).sum(axis=1).max())
+    facts, rivals = environment.facts, environment.rivals
     at_first = min(1, (64 + 9 * facts.arms) / facts.steps) * facts.arms * speed.arm_nanoseconds
     return 15 + 130 * min(1, rivals) + speed.rival_nanoseconds * rivals + at_first

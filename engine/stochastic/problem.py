@@ -4,7 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
-from engine.arms.spec import Arms, Prior, TraceArm
+from engine.arms.parametric import Prior
+from engine.arms.spec import Arms, TraceArm
 from engine.spec.errors import SpecError
 from engine.spec.schema import Count, Entry, Model, Natural, NonNegative, Real
 

@@ -5,6 +5,7 @@ import subprocess
 from itertools import repeat
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from engine.experiment import Experiment
@@ -103,3 +104,14 @@ def test_the_status_says_when_it_compiles(deploy, tmp_path, monkeypatch):
     experiment = submit(client, TINY)
     until(lambda: "Compiling" in (status_of(client, experiment)["message"] or ""))
     assert len(list(tmp_path.glob("common-*"))) == 1
+
+
+def test_slow_arms_are_estimated_dearer(api):
+    def seconds(leaving):
+        moves = (1 - leaving) * np.eye(8) + leaving * np.roll(np.eye(8), 1, axis=1)
+        chain = {"transitions": moves.tolist(), "rewards": [*range(8)]}
+        problem = {"type": "restless", "arms": [{"active": chain, "passive": chain, "copies": 4}]}
+        spec = {"mode": "solve", "problem": problem | {"discount": None}}
+        return body(api.post("/v1/validate", json=spec))["estimate"]["cpu_seconds"]
+
+    assert seconds(1e-5) > 100 * seconds(0.3)

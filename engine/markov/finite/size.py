@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from engine.markov.finite.priced_arms import lanes
-from engine.markov.matrices import nonzeros
+from engine.markov.matrices import longest_stay, nonzeros
 from engine.markov.model import arriving, play_options, stays_sparse
 from engine.markov.problems import ControlledArm, FiniteArm, FiniteProblem, RestlessProblem
 from engine.markov.work import log_combinations, steps_until
@@ -162,7 +162,9 @@ class Size:
         """Finding the optimum of the joint problem, or the value of one policy."""
         sweeps = min(steps_until(1e-13, self.discount), self.sweep_budget)
         if self.spec.method.optimum != "value_iteration" or self.discount == 1:
-            sweeps = min(sweeps, 600)
+            # Slow arms take more, until Krylov's method has spanned the whole space.
+            slowest = max(longest_stay(matrix) for kind in self.kinds for matrix in kind.matrices)
+            sweeps = min(sweeps, max(600, min(slowest, 20 * self.pairs)))
         return 0 if self.obstacle else (self.induction_steps or sweeps) * self.sweep_seconds
 
     @cached_property
