@@ -69,7 +69,8 @@ class Game:
     constants = ("arms", "seats")
 
     def __init__(self, setting: GameSetting, out: Outcomes, tables: int) -> None:
-        self.setting, self.out, self.tables = setting, out, np.zeros(tables, _TABLE)
+        self.setting, self.out = setting, out
+        self.tables: Records = np.zeros(tables, _TABLE)
         self.arms, self.seats = arms, seats = out.uses.shape[1], out.player_rewards.shape[1]
         self.row = self.tick = self.checkpoint = 0
         self.sources = np.zeros((tables, arms), SOURCE)
