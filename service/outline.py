@@ -186,7 +186,7 @@ class Outline:
             factor = f"{min(below_one)}" if len(discounts) == 1 else "the case's discount"
             words.append(f"{self.total} is discounted by {factor} a step")
         if None in discounts and self._averages:
-            words.append(f"exact values are the {AVERAGE_REWARD} a step")
+            words.append(f"the aim is the long-run {AVERAGE_REWARD} a step")
         return ", or ".join(words)
 
     def _is_average(self, case: CaseResult, path: str) -> bool:

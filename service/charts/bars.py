@@ -9,9 +9,10 @@ from service.charts.figure import (
     SLOT,
     VegaLite,
     case_figure,
-    category,
     label_width,
+    named_rows,
     quantity,
+    row_height,
     styles,
     tooltip,
     weighting_caption,
@@ -22,11 +23,15 @@ from service.tables.table import rounded
 
 MAX_ARMS = 20
 VALUE_LABELS = {"type": "text", "align": "left", "dx": 4, "fontSize": 11, "color": INK}
+# Its white edge shows it on dark bars.
+MEDIAN = {"type": "tick", "color": INK, "stroke": "white", "thickness": 4, "size": 22, "opacity": 1}
 
 
 def _colours(outline: Outline, view: View) -> VegaLite:
     """Policies down the y axis, which makes a legend needless."""
-    return styles(outline.policy_names, view.policy_names(outline))["color"] | {"legend": None}
+    return styles(view, outline.policy_names, view.policy_names(outline))["color"] | {
+        "legend": None
+    }
 
 
 def spread(outline: Outline, view: View) -> VegaLite:
@@ -47,15 +52,15 @@ def spread(outline: Outline, view: View) -> VegaLite:
         marks = [
             ({"type": "rule"}, "q95", {"x2": {"field": "max"}, "color": colour}),
             ({"type": "bar", "size": 14}, "q05", {"x2": {"field": "q95"}, "color": colour}),
-            ({"type": "tick", "color": INK, "thickness": 2, "size": 20}, "median", {}),
+            (MEDIAN, "median", {}),
             ({"type": "point", "fill": "white", "color": INK, "opacity": 1}, "mean", {}),
         ]
         titles = {"q05": "5%", "median": "median", "mean": "mean", "q95": "95%", "max": "worst"}
         return {
             "data": {"values": rows},
-            "height": 34 * len(rows),
+            "height": len(rows) * row_height((row["name"] for row in rows), 34),
             "encoding": {
-                "y": category("name", [row["name"] for row in rows]),
+                "y": named_rows("name", [row["name"] for row in rows]),
                 "tooltip": tooltip(name="policy", **titles),
             },
             "layer": [
@@ -91,9 +96,11 @@ def by_place(metric: Metric, outline: Outline, view: View) -> VegaLite:
             for slot, (name, values) in enumerate(counts.items())
             for arm, group in zip(arms, names, strict=True)
         ]
-        colours = styles(outline.policy_names, view.policy_names(outline))["color"]
-        place = {"y": category("group", names), "yOffset": SLOT}
-        return _bars(rows, unit, colours, place) | {"height": len(arms) * (13 * len(counts) + 12)}
+        colours = styles(view, outline.policy_names, view.policy_names(outline))["color"]
+        place = {"y": named_rows("group", names), "yOffset": SLOT}
+        return _bars(rows, unit, colours, place) | {
+            "height": len(arms) * row_height(names, 13 * len(counts) + 12)
+        }
 
     caption, arm_names = metric.caption, outline.places(outline.cases[0], metric, 1)
     if len(arm_names) > MAX_ARMS:
@@ -116,9 +123,9 @@ def by_policy(metric: Metric, outline: Outline, view: View) -> VegaLite:
             for name, policy in view.policies(outline, case).items()
             if (value := metric.figure(policy)) is not None
         ]
-        place = {"y": category("name", [row["name"] for row in rows])}
+        place = {"y": named_rows("name", [row["name"] for row in rows])}
         return _bars(rows, metric.unit or metric.title.lower(), _colours(outline, view), place) | {
-            "height": 32 * len(rows)
+            "height": len(rows) * row_height((row["name"] for row in rows), 32)
         }
 
     names = label_width(outline.policy_names)
@@ -126,15 +133,22 @@ def by_policy(metric: Metric, outline: Outline, view: View) -> VegaLite:
 
 
 def _bars(rows: list[VegaLite], unit: str, colours: VegaLite, place: VegaLite) -> VegaLite:
-    longest = max((row["value"] for row in rows), default=0) or 1
+    values = [0, *(row["value"] for row in rows)]
     # The axis runs on, to leave room for the longest bar's label.
-    x = quantity("value", unit, domainMax=max(1.2 * longest, 0), nice=False)
+    x = quantity(
+        "value", unit, domainMax=max(values) + 0.2 * (max(values) - min(values)) or 1, nice=False
+    )
+    # A negative bar's label stands right of zero, where it covers no bar.
+    labelled = [row | {"text": rounded(row["value"]), "end": max(row["value"], 0)} for row in rows]
     return {
-        "data": {"values": [row | {"text": rounded(row["value"])} for row in rows]},
+        "data": {"values": labelled},
         # To order a stack, Vega-Lite would put the names into an expression.
         "encoding": {"x": x | {"stack": None}, **place},
         "layer": [
             {"mark": "bar", "encoding": {"color": colours}},
-            {"mark": VALUE_LABELS, "encoding": {"text": {"field": "text"}}},
+            {
+                "mark": VALUE_LABELS,
+                "encoding": {"x": x | {"field": "end"}, "text": {"field": "text"}},
+            },
         ],
     }

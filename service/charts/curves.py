@@ -40,6 +40,10 @@ class Curve(NamedTuple):
         end = bisect_right(self.t, tick) if tick else None
         return Curve(self.t[:end], self.mean[:end], self.low[:end], self.high[:end])
 
+    def of_shares(self) -> Curve:
+        """With its band kept between 0 and 1."""
+        return self._replace(low=[max(x, 0) for x in self.low], high=[min(x, 1) for x in self.high])
+
     def positive(self) -> Curve:
         """Without the points whose mean has no place on a log axis."""
         kept = [mean > 0 for mean in self.mean]
@@ -69,7 +73,7 @@ def regret(outline: Outline, view: View) -> VegaLite:
     def read(case: CaseResult, policy: PolicyResult) -> Curve | None:
         return _banded(case, policy.regret, view.band, outline.runs(case, policy))
 
-    caption = runs_caption(outline) + _band_caption(outline, view.band)
+    caption = runs_caption(outline) + _band_caption(outline, view.band) + weighting_caption(outline)
     if view.bound:
         caption += " The dashed line is the asymptotic bound, where it is defined."
     return _curves(outline, view, "Regret", caption, "regret", read, view.bound)
@@ -89,7 +93,8 @@ def series(metric: Metric, outline: Outline, view: View) -> VegaLite:
     def read(case: CaseResult, policy: PolicyResult) -> Curve | None:
         mean, stderr = metric.figure(policy), metric.figure(policy, "stderr")
         figures = mean and MeanSeries(mean=mean, stderr=stderr)
-        return _banded(case, figures, band, outline.runs(case, policy))
+        curve = _banded(case, figures, band, outline.runs(case, policy))
+        return curve.of_shares() if curve and metric.summary == "share" else curve
 
     band = "none" if view.band == "none" or metric.summary == "bare" else "ci95"
     caption = (metric.caption or runs_caption(outline)) + _band_caption(outline, band)
@@ -134,7 +139,7 @@ def _curves(
     read: ReadCurve,
     with_bound: bool = False,
 ) -> VegaLite:
-    names, shown = outline.policy_names, view.policy_names(outline)
+    look = styles(view, outline.policy_names, view.policy_names(outline), dashed=True)
     points: dict[str, list[float]] = {}
 
     def draw(case: CaseResult) -> VegaLite:
@@ -161,10 +166,10 @@ def _curves(
         layers = []
         if bands := {name: curve for name, curve in curves.items() if curve.low}:
             area = {"type": "area", "opacity": 0.16, "aria": False}
-            layers.append(_layer(bands, area, band | styles(names, shown)))
+            layers.append(_layer(bands, area, band | {"color": look["color"]}))
         means = {name: curve._replace(low=[], high=[]) for name, curve in curves.items()}
         line = {"type": "line", "strokeWidth": 1.8, "point": is_sparse}
-        layers.append(_layer(means, line, {"x": x, "y": y, **styles(names, shown, dashed=True)}))
+        layers.append(_layer(means, line, {"x": x, "y": y, **look}))
         if bounds:
             mark = {"type": "line", "color": MUTED, "strokeWidth": 1.2, "strokeDash": [5, 4]}
             layers.append(_layer(bounds, mark, {"x": x, "y": y}))

@@ -4,6 +4,7 @@ Users' text goes only into data and plain titles, never into a field name or an 
 """
 
 import math
+import re
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -16,13 +17,22 @@ VegaLite = dict[str, Any]
 
 INK, MUTED, GRID = "#1c2430", "#5b6675", "#e9ecf1"
 # Okabe and Ito's colours, which stay apart under colour blindness, without their pale yellow.
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-DASHES = ([1, 0], [6, 3], [2, 2], [8, 3, 2, 3])
+COLOURS = (
+    *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"),
+    # Bars have no dashes to tell them apart, so a second round has colours of its own.
+    *("#882255", "#999933", "#5e3cb8", "#8c8c8c", "#8c510a", "#e7298a", "#0b5d2a"),
+)
+ROUND = 7
+# A dash lasts for a round of colours, so that no two of 70 lines look alike.
+DASHES = ([1, 0], [6, 3], [2, 2], [8, 3, 2, 3], [12, 4])
 
 AXIS_WIDTH = 78
 MIN_PANEL_WIDTH = 290
 MAX_PANEL_WIDTH = 820
 LETTER_WIDTH = 5.8
+LINE_HEIGHT = 13
+# Longer names are wrapped. Cutting them short could make two alike.
+AXIS_LETTERS, LEGEND_LETTERS = 24, 36
 
 CONFIG: VegaLite = {
     "font": "Helvetica, Arial, sans-serif",
@@ -45,7 +55,8 @@ CONFIG: VegaLite = {
         "orient": "top",
         "title": None,
         "labelFontSize": 12,
-        "labelLimit": 260,
+        "labelLimit": 0,
+        "rowPadding": 4,
         "symbolOpacity": 1,
     },
 }
@@ -57,18 +68,43 @@ def colour(number: int) -> str:
     return COLOURS[number % len(COLOURS)]
 
 
-def styles(names: Sequence[str], shown: Sequence[str], dashed: bool = False) -> dict[str, VegaLite]:
+def styles(
+    view: View, names: Sequence[str], shown: Sequence[str], dashed: bool = False
+) -> dict[str, VegaLite]:
     """Channels that tell series apart by `name`. Hiding one changes no other's colour."""
-    numbers = [names.index(name) for name in shown]
+    places = {name: number for number, name in enumerate(names)}
+    numbers = [places[name] for name in shown]
+    letters = min(LEGEND_LETTERS, max(map(len, shown), default=0))
+    legend: VegaLite = {
+        "columns": max(1, int(view.width / (6.4 * letters + 56))),
+        "labelExpr": _wrapping(LEGEND_LETTERS),
+    }
 
     def channel(values: Sequence[object]) -> VegaLite:
-        return {"field": "name", "type": "nominal", "scale": {"domain": shown, "range": values}}
+        scale = {"domain": shown, "range": values}
+        return {"field": "name", "type": "nominal", "scale": scale, "legend": legend}
 
     channels = {"color": channel([colour(number) for number in numbers])}
-    if dashed and len(names) > len(COLOURS):
-        rounds = (number // len(COLOURS) for number in numbers)
-        channels["strokeDash"] = channel([DASHES[turn % len(DASHES)] for turn in rounds])
+    if dashed and len(names) > ROUND:
+        legend |= {"symbolType": "stroke", "symbolSize": 800, "symbolStrokeWidth": 2.5}
+        channels["strokeDash"] = channel([DASHES[n // ROUND % len(DASHES)] for n in numbers])
     return channels
+
+
+def _line(letters: int) -> str:
+    """A pattern for one line of a name, which both Python and Vega read."""
+    return f"(.{{1,{letters}}})(?: +|$)|(.{{{letters}}})"
+
+
+def _wrapping(letters: int) -> str:
+    broken = f"replace('' + datum.label, regexp('{_line(letters)}', 'gu'), '$1$2\\n')"
+    return f"split(trim({broken}), '\\n')"
+
+
+def row_height(names: Iterable[str], least: int) -> int:
+    """Enough for the longest of these names on a y axis."""
+    lines = max((len(re.findall(_line(AXIS_LETTERS), name)) for name in names), default=1)
+    return max(least, LINE_HEIGHT * lines + 8)
 
 
 def quantity(field: str, title: str, scale: str = "linear", **scaling: object) -> VegaLite:
@@ -86,6 +122,15 @@ def category(field: str, names: Sequence[object], title: str | None = None) -> V
     axis = {"labelAngle": 0, "labelLimit": 130, "ticks": False, "labelPadding": 6}
     scale = {"domain": list(dict.fromkeys(names))}
     return {"field": field, "type": "nominal", "title": title, "scale": scale, "axis": axis}
+
+
+def named_rows(field: str, names: Sequence[str]) -> VegaLite:
+    """A y axis of whole names."""
+    y, lines = category(field, names), _wrapping(AXIS_LETTERS)
+    # Vega centres only a label's first line.
+    lift = {"expr": f"(1 - length({lines})) * {LINE_HEIGHT / 2}"}
+    y["axis"] |= {"labelLimit": 0, "labelExpr": lines, "labelOffset": lift}
+    return y
 
 
 def tooltip(**titles: str) -> list[VegaLite]:
@@ -126,7 +171,7 @@ def figure(
             size | ({"title": {"text": name, **heading}} if name else {}) | panel
             for name, panel in panels
         ],
-        "config": CONFIG | {"legend": CONFIG["legend"] | {"columns": max(2, view.width // 160)}},
+        "config": CONFIG,
     }
 
 
@@ -147,18 +192,22 @@ def coverage(outline: Outline, view: View) -> str:
     """What a figure with a panel for each case leaves out."""
     numbers = view.case_numbers(outline)
     is_cut = not view.case and len(numbers) < outline.case_count
-    words = f" These are the first {len(numbers)} of {outline.case_count:,} cases." * is_cut
+    words = _first_cases(outline, len(numbers)) * is_cut
     return words + _runs_so_far(outline, view, numbers)
 
 
 def sweep_coverage(outline: Outline, view: View, panel_count: int) -> str:
     """What a figure with a point for each case leaves out."""
-    count, words = len(outline.cases), ""
-    if count < outline.case_count:
-        words += f" It covers the first {count:,} of {outline.case_count:,} cases."
+    count = len(outline.cases)
+    words = _first_cases(outline, count) * (count < outline.case_count)
     if panel_count > MAX_PANELS:
         words += f" These are the first {MAX_PANELS} of {panel_count:,} panels."
     return words + _runs_so_far(outline, view, range(count))
+
+
+def _first_cases(outline: Outline, count: int) -> str:
+    first = f"These are the first {count:,}" if count > 1 else "This is the first"
+    return f" {first} of {outline.case_count:,} cases."
 
 
 def _runs_so_far(outline: Outline, view: View, numbers: Iterable[int]) -> str:
@@ -182,4 +231,4 @@ def weighting_caption(outline: Outline) -> str:
 
 
 def label_width(names: Sequence[str]) -> int:
-    return max(0, min(130, round(LETTER_WIDTH * max(map(len, names), default=0))) - 24)
+    return max(0, round(LETTER_WIDTH * min(AXIS_LETTERS, max(map(len, names), default=0))) - 24)

@@ -111,10 +111,10 @@ def _against(
         caption += " The log axis leaves out values of 0 or less."
     caption += sweep_coverage(outline, view, len(panels))
     y = quantity("value", unit, view.y)
-    names, shown = outline.policy_names, view.policy_names(outline)
+    look = styles(view, outline.policy_names, view.policy_names(outline), dashed=True)
     hint = tooltip(name="policy", group="swept value", value=unit)
-    layers = point_layers(y, hint, styles(names, shown, dashed=True))
-    panel = {"encoding": {"x": x, **styles(names, shown)}, "layer": layers}
+    layers = point_layers(y, hint, look)
+    panel = {"encoding": {"x": x, "color": look["color"]}, "layer": layers}
     drawn = [(name, {"data": {"values": rows}, **panel}) for name, rows in panels.items()]
     return figure(view, title, caption, drawn[:MAX_PANELS])
 

@@ -40,7 +40,7 @@ def tuning(outline: Outline, view: View) -> VegaLite:
         curves = {"values": [row for row in rows if row["group"] is not None]}
         dashed = {"type": "rule", "strokeDash": [5, 4], "strokeWidth": 1.6}
         return {
-            "encoding": styles(names, names),
+            "encoding": styles(view, names, names),
             "layer": [
                 {"data": level, "mark": dashed, "encoding": {"y": y}},
                 {"data": curves, "encoding": {"x": x}, "layer": point_layers(y, hint, {})},

@@ -58,6 +58,7 @@ def _leading_figures(shown: ShownCase) -> str | None:
         clauses = [_clause(metric, means, 1) for metric, means in found.items()]
         return f"{labels.pop()} has {listed(clauses)}." if labels else None
     clauses = [_clause(metric, means, len(labels)) for metric, means in found.items()]
+    clauses[-1] = "and " * (len(clauses) > 1) + clauses[-1]
     return f"The {len(labels)} designs have {'; '.join(clauses)}."
 
 

@@ -18,11 +18,15 @@ def _greek(letter: str) -> str:
 
 
 # pdfLaTeX stops at these, and knows them only as commands of its mathematics.
-MATHEMATICS = {"±": "pm", "≤": "leq", "≥": "geq", "≈": "approx", "∞": "infty", "√": "surd"} | {
-    letter: _greek(letter) for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+MATHEMATICS = {
+    **{"±": "pm", "≤": "leq", "≥": "geq", "≠": "neq", "≈": "approx", "∞": "infty", "√": "surd"},
+    **{"∈": "in", "∑": "sum", "∆": "Delta", "ℓ": "ell"},
+    **{letter: _greek(letter) for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"},
 }
 LATEX_SIGNS = {
     **{sign: f"$\\{command}$" for sign, command in MATHEMATICS.items()},
+    **{sign: f"$^{plain}$" for sign, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-", strict=True)},
+    **{sign: f"$_{digit}$" for digit, sign in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",

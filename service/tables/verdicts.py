@@ -11,7 +11,9 @@ def answer(case: CaseResult, ranking: Ranking) -> str:
     if (pair := next(pairs, None)) is None:
         if rivals:
             return f"{listed(ranking.tied)} share the best exact value."
-        return f"{best} has the best exact value, and {second} the next."
+        values = {policy.label: policy.value or 0 for policy in case.policies}
+        lead = rounded(abs(values[best] - values[second]))
+        return f"{best} has the best exact value. Its lead over {second} is {lead}."
     lead = rounded(abs(pair.difference))
     more, most = ("less", "least") if ranking.lower_is_better else ("more", "most")
     if not rivals:
