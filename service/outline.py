@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, islice, product
 from typing import Any, cast
 
 from pydantic import JsonValue
@@ -31,7 +31,7 @@ class Survey:
     def __init__(self, cases: Iterable[CaseResult], metrics: Sequence[Metric]) -> None:
         self.fields: set[str] = set()
         """Those that some case, policy or arm's solution fills."""
-        self.recorded: set[Metric] = set()
+        self._recorded: set[Metric] = set()
         self.nonzero: set[Metric] = set()
         self.labels: dict[tuple[int, str], None] = {}
         """Each with its place among the policies, in the order of appearance."""
@@ -40,20 +40,24 @@ class Survey:
         """Those that every case makes."""
         for number, case in enumerate(cases):
             for part in (case, *case.policies, *solved_arms(case)):
-                self.fields |= {name for name, own in vars(part).items() if own not in (None, [])}
+                self.fields |= {name for name, own in part if own is not None and own != []}
+            # Looking for a field that no policy has is slow.
+            present = [own for own in metrics if own.name.partition(".")[0] in self.fields]
             for place, policy in enumerate(case.policies):
                 self.labels[place, policy.label] = None
-                self._note_figures(policy, metrics)
+                self._note_figures(policy, present)
             self.is_ranked &= not is_unranked(case)
             made = dict.fromkeys(remarks(case))
             self.shared_remarks = {
                 own: None for own in (self.shared_remarks if number else made) if own in made
             }
+        self.metrics = [own for own in metrics if own in self._recorded]
+        """Those that some policy has."""
 
     def _note_figures(self, policy: PolicyResult, metrics: Sequence[Metric]) -> None:
         for metric in metrics:
             if metric not in self.nonzero and (figure := metric.figure(policy)) is not None:
-                self.recorded.add(metric)
+                self._recorded.add(metric)
                 if any(figure) if isinstance(figure, list) else figure:
                     self.nonzero.add(metric)
 
@@ -65,7 +69,7 @@ class Outline:
         self,
         spec: Mapping[str, JsonValue],
         cases: Sequence[CaseResult],
-        metrics: Sequence[Metric],
+        survey: Survey,
         whole_case: Callable[[int], CaseResult],
         is_partial: bool = False,
     ) -> None:
@@ -73,10 +77,9 @@ class Outline:
         self.cases = cases
         self.whole_case = whole_case
         self.is_partial = is_partial
-        self.survey = Survey(cases, metrics)
-        self.metrics = [own for own in metrics if own in self.survey.recorded]
-        """Those that some policy has."""
-        self.is_ranked = self.survey.is_ranked
+        self.survey = survey
+        self.metrics = survey.metrics
+        self.is_ranked = survey.is_ranked
         """Whether regret may be read alone."""
         self._sweep: dict[str, Any] = cast(Any, spec.get("sweep")) or {}
         self.case_count = math.prod(map(len, self._sweep.values()))
@@ -215,6 +218,12 @@ class Outline:
             + str(self.value(case, path))
             for path in (self.parameters if paths is None else paths)
         )
+
+    def titles(self) -> list[str]:
+        """Of all the cases, without reading them."""
+        swept = islice(product(*self._sweep.values()), len(self.cases))
+        parameters = (dict(zip(self._sweep, values, strict=True)) for values in swept)
+        return [self.title(CaseResult(parameters=own, policies=[])) for own in parameters]
 
 
 def is_unranked(case: CaseResult) -> bool:

@@ -1,7 +1,7 @@
 """The cases behind charts and tables, in memory that does not grow with their number."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from pydantic import JsonValue
@@ -10,9 +10,9 @@ from pydantic_core import to_json
 from engine.families import family_of
 from engine.metrics.declarations import Metric
 from engine.metrics.results import CaseResult
-from service.outline import Outline
+from service.outline import Outline, Survey
 from worker.store.database import Database
-from worker.store.results import case_count, read_case, with_ends_only
+from worker.store.results import case_count, read_case, read_cases, with_ends_only
 
 # As JSON. The objects take about ten times as much.
 KEPT_BYTES = 2**20
@@ -43,12 +43,19 @@ class StoredCases(Sequence[CaseResult]):
         return case
 
 
+@lru_cache(maxsize=8)
+def stored_survey(database: Database, experiment_id: str, metrics: tuple[Metric, ...]) -> Survey:
+    """Final results never change, and a page asks for them many times over."""
+    return Survey(read_cases(database, experiment_id, (), metrics), metrics)
+
+
 def stored_outline(
     database: Database, experiment_id: str, spec: Mapping[str, JsonValue]
 ) -> Outline:
     metrics = family_of(spec).metrics
     cases = StoredCases(database, experiment_id, metrics)
-    return Outline(spec, cases, metrics, partial(read_case, database, experiment_id))
+    survey = stored_survey(database, experiment_id, tuple(metrics))
+    return Outline(spec, cases, survey, partial(read_case, database, experiment_id))
 
 
 def partial_outline(
@@ -67,5 +74,5 @@ def partial_outline(
         room -= max(1, len(case.policies)) + len(case.comparisons) // COMPARISONS_PER_RESULT
         if room <= 0:
             break
-    outline = Outline(spec, cases, metrics, whole.__getitem__, is_partial=True)
+    outline = Outline(spec, cases, Survey(cases, metrics), whole.__getitem__, is_partial=True)
     return outline if outline.metrics or "solution" in outline.survey.fields else None

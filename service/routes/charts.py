@@ -121,7 +121,7 @@ def list_charts(outline: Outlined) -> ChartList:
             ChartEntry(name=name, title=chart.title, options=list(chart.options))
             for name, chart in charts_of(outline).items()
         ],
-        cases=[outline.title(case) for case in outline.cases],
+        cases=outline.titles(),
         policies=[
             PolicyStyle(name=name, colour=colour(number))
             for number, name in enumerate(outline.policy_names)

@@ -64,6 +64,7 @@ def test_four_times_the_cases_take_about_the_same_memory(outline_of, monkeypatch
     monkeypatch.setattr(source, "KEPT_BYTES", 100_000)
 
     def peak(count):
+        source.stored_survey.cache_clear()
         tracemalloc.start()
         try:
             read(outline_of(count))

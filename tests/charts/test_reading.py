@@ -145,9 +145,9 @@ def test_a_bayesian_table_is_a_grid_and_keeps_its_rows_for_programs(api):
 
 
 def test_a_note_that_several_policies_have_is_said_once(api):
-    arms = [{"type": "gaussian", "mean": mean, "sd": 1} for mean in (0, 1)]
-    policies = [{"type": "kl_ucb", "label": name} for name in "ab"]
-    spec = TINY | {"problem": {"arms": arms}, "policies": policies}
+    problem = {"arms": [{"type": "exponential", "mean": 1}, 0.5], "reward_range": [0, 3]}
+    policies = [{"type": "exp3", "label": name} for name in "ab"]
+    spec = TINY | {"problem": problem}
     for more, about in ([], "every policy"), (["uniform"], "a, b"):
         results = run(api, spec | {"policies": policies + more})
         note = results["cases"][0]["policies"][0]["notes"][0]["message"]
@@ -178,3 +178,11 @@ def test_designs_open_with_power_false_positives_and_stopping_time(api):
             "and a mean stopping time of 100 ticks."
         ]
     ]
+
+
+def test_cases_are_listed_under_the_titles_of_their_panels(api):
+    sweep = {"problem.arms": {"hard": [0.5, 0.4], "easy": [0.9, 0.1]}, "horizon": [30, 10, 20]}
+    path = path_of(api, TINY | {"sweep": sweep})
+    titles = [panel["title"]["text"] for panel in body(api.get(f"{path}/charts/regret"))["concat"]]
+    assert body(api.get(f"{path}/charts"))["cases"] == titles
+    assert titles[1] == "hard, horizon = 10"
