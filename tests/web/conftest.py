@@ -28,9 +28,8 @@ def visit(browser):
         """Chromium logs each refused request, so a test names the statuses or errors to expect."""
 
         def check_message(message):
-            is_provoked = any(
-                re.search(f"(status of |net::){own}", message.text) for own in refusals
-            )
+            causes = re.findall(r"(?:status of |net::)(\w+)", message.text)
+            is_provoked = any(str(own) in causes for own in refusals)
             if message.type in ("error", "warning") and not is_provoked:
                 faults.append(message.text)
 

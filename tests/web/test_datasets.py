@@ -39,7 +39,7 @@ def test_a_file_is_previewed_and_replayed_through_menus(visit, embedded):
 
 
 def test_a_logs_columns_come_from_menus(visit, embedded):
-    log = "shown,clicked,age\n" + "a,1,20\nb,0,31\nb,1,44\na,0,57\n" * 30
+    log = "shown,clicked,age\n" + "a,1,20\nb,0,20\nb,1,44\na,0,44\n" * 30
     embedded.client.post("/v1/datasets?name=clicks.csv", content=log).raise_for_status()
     page = editor_page(visit, embedded, "logged")
     control(page, "dataset").select_option(label="clicks.csv (120 rows)")

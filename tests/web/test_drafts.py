@@ -21,7 +21,7 @@ pytestmark = pytest.mark.xdist_group("browser")
 
 TUNED = TINY | {
     "policies": ["ucb1", "thompson", {"type": "mli", "d1": 3}],
-    "sweep": {"policies.2.d2": [2, 3], "policies.0.alpha": [1, 2]},
+    "sweep": {"policies.2.d2": [2, 3], "policies.0.alpha": [2, 4]},
 }
 
 
@@ -70,12 +70,12 @@ def test_two_sweep_rows_with_one_path_do_not_run(editor):
     path = control(group(editor, "sweep 1"), "path")
     path.fill("policies.2.d2")
     click(editor, "Run experiment")
-    expect(group(editor, "sweep 1")).to_contain_text("Another row already has this")
+    expect(path).to_have_accessible_description(re.compile("Another row already has this"))
     expect(estimate(editor)).to_contain_text("Correct what is marked")
     assert "#/new" in editor.url
     control(group(editor, "sweep 0"), "path").fill("policies.2.d1")
     expect(estimate(editor)).to_contain_text("Cases4")
-    assert draft(editor)["sweep"] == {"policies.2.d1": [2, 3], "policies.2.d2": [1, 2]}
+    assert draft(editor)["sweep"] == {"policies.2.d1": [2, 3], "policies.2.d2": [2, 4]}
 
 
 def test_a_sweep_follows_its_policy(editor):

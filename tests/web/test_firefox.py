@@ -67,7 +67,7 @@ def test_from_a_question_through_an_error_to_a_chart(firefox, embedded):
     firefox.on("a[href$='=markov']", "ElementClick")
     cell = "[aria-label='row 0, column 0']"
     firefox.on(cell, "ElementClick")
-    firefox.on(cell, "ElementSendKeys", text="9")
+    firefox.on(cell, "ElementSendKeys", text=".9")
     assert "sum to 1" in firefox.text(".error span")
     firefox.on(cell, "ElementClear")
     firefox.on(cell, "ElementSendKeys", text=".5")

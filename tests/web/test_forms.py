@@ -14,6 +14,7 @@ pytestmark = pytest.mark.xdist_group("browser")
 
 def paste(cell, text):
     cell.page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    cell.press("Control+A")
     cell.press("Control+V")
 
 
@@ -31,7 +32,7 @@ def test_every_type_of_problem_has_a_question_that_fills_a_form(visit, embedded)
         page.go_back()
 
 
-def test_a_family_from_a_plug_in_gets_a_form(visit, deploy):
+def test_a_family_from_a_plug_in_gets_a_form(deploy, visit):
     service = deploy("embedded", PLUGINS=ROOT / "tests/engine/toy_family.py")
     page = visit(service, "#/new", refusals=[422])
     page.get_by_role("link", name="Coins that each land heads").click()

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.support.client import MANY_RUNS, TINY, run, status_of, submit
 from tests.support.specs import SWEEP
-from tests.web.actions import chart, click, control, editor_page, group, results_page, saved
+from tests.web.actions import chart, click, control, editor_page, results_page, saved
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -35,14 +35,14 @@ def test_a_design_opens_with_its_power_and_no_ranking(visit, embedded):
     design = TINY | {"policies": ["ucb1", "uniform"], "decision": {"type": "z_test", "every": 50}}
     page = results_page(visit, embedded, design)
     expect(page.locator(".chart svg")).to_be_visible()
-    for figure in ("power", "false positive", "time to a decision"):
+    for figure in ("power", "false positive", "stopping time"):
         expect(page.locator("main .card").first).to_contain_text(figure, ignore_case=True)
     expect(page.locator("main")).not_to_contain_text("is best")
 
 
 def test_tables_and_their_exports_follow_the_chosen_policies(visit, embedded):
     page = results_page(visit, embedded, SWEEP)
-    table = group(page, "Final regret")
+    table = page.get_by_role("group", name="Final regret")
     expect(table).to_contain_text("ucb1")
     click(page, "ucb1", "checkbox")
     expect(table).not_to_contain_text("ucb1")
@@ -82,7 +82,7 @@ def test_took_leaves_out_the_queue(visit, embedded):
 def test_a_table_is_copied_without_the_clipboard_api(visit, embedded):
     page = results_page(visit, embedded, SWEEP)
     page.evaluate("window.reader = navigator.clipboard; delete Navigator.prototype.clipboard")
-    click(group(page, "Final regret"), "Copy Markdown")
+    click(page.get_by_role("group", name="Final regret"), "Copy Markdown")
     expect(page.get_by_role("status")).to_have_text("Copied as Markdown")
     assert page.evaluate("navigator.clipboard") is None
     assert re.match(r"\|.*use_duration.*\| +ucb1", page.evaluate("reader.readText()"))

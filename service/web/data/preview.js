@@ -29,7 +29,7 @@ export function preview({ columns, means, fields, first_rows: rows, notes }) {
     footer: [fields.map(summary), ...(gaps.some(Boolean) ? [gaps] : [])],
   };
   return [
-    scrollingTable(table),
+    h("div", { class: "preview" }, scrollingTable(table)),
     notes.map(({ message }) => h("p", { class: "hint" }, prose(message))),
   ];
 }

@@ -4,6 +4,8 @@ import { fill, h, prose } from "../dom.js";
 import { asText } from "./json.js";
 
 const POSITION = /^At character (\d+): /;
+const OWN_INPUTS =
+  ":scope > label > *, :scope > .matrix input, :scope.pair > .fields > .field > label > *";
 
 let nextId = 0;
 
@@ -36,20 +38,25 @@ function isWithin(pointer, outer) {
 /** Puts each error at the nearest box on its path. Gives those that have no box. */
 export function showErrors(form, errors, draft) {
   const boxes = [...form.querySelectorAll("[data-pointer]")];
+  // The fault of a pair may be its key's or its value's, so the whole row takes it.
   const boxOf = ({ box, pointer }) =>
-    box ?? boxes.findLast(({ dataset }) => isWithin(pointer, dataset.pointer));
+    box ??
+    boxes.find((own) => own.matches(".pair") && own.dataset.pointer === pointer) ??
+    boxes.findLast(({ dataset }) => isWithin(pointer, dataset.pointer));
   const placed = Map.groupBy(errors, boxOf);
+  for (const input of form.querySelectorAll("[aria-invalid]")) input.ariaInvalid = null;
   for (const box of boxes) {
     const own = placed.get(box) ?? [];
     const output = fill(
       box.lastElementChild,
       own.map((error) => message(error, box, draft)),
     );
-    if (own.length) box.closest("details")?.setAttribute("open", "");
-    for (const input of box.querySelectorAll(":scope > label > *, :scope > .matrix input")) {
+    if (!own.length) continue;
+    box.closest("details")?.setAttribute("open", "");
+    for (const input of box.querySelectorAll(OWN_INPUTS)) {
       const cell = `${box.dataset.pointer}/${input.dataset.cell}`;
-      const isWrong = own.some(({ pointer }) => !input.dataset.cell || isWithin(cell, pointer));
-      input.ariaInvalid = isWrong ? "true" : null;
+      if (input.dataset.cell && !own.some(({ pointer }) => isWithin(cell, pointer))) continue;
+      input.ariaInvalid = "true";
       input.setAttribute("aria-describedby", output.id);
     }
   }

@@ -27,7 +27,7 @@ export function slotsOf(model, owner, pointer, editor) {
       model,
       editor,
       pointer: `${pointer}/${name}`,
-      required: model.required?.includes(name),
+      required: (model.required ?? []).includes(name),
       value: owner[name],
       set(value) {
         if (value === undefined) delete owner[name];
@@ -46,7 +46,9 @@ export function field(slot) {
   const { name, node, value, pointer, required } = slot;
   const shape = shapeOf(node, value);
   const label = name.replaceAll("_", " ");
-  const hint = node.description && h("p", { class: "hint" }, prose(node.description));
+  // A dataset's description is about its id, which the menu hides.
+  const hint =
+    node.description && name !== "dataset" && h("p", { class: "hint" }, prose(node.description));
   if (shape === "text") {
     const controls = dataInput(slot, label) ?? textInput(slot, label);
     return marked("div", { class: "field" }, pointer, controls, shapeMenu(slot, shape), hint);

@@ -59,7 +59,7 @@ export function specForm(draft, specs, editor) {
 function problemSection(model, problem, editor) {
   const slots = slotsOf(model, problem, "/problem", editor);
   const isList = ({ required, node, value }) => required && shapeOf(node, value) === "rows";
-  const rest = slots.filter((slot) => !isList(slot));
+  const rest = slots.filter((slot) => !isList(slot)).toSorted((a, b) => b.required - a.required);
   const type = replayingType(model);
   const use = (dataset) => replay(problem, type, dataset, editor.datasets);
   // A file does not say whether lower is better.

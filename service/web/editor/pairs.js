@@ -3,12 +3,13 @@
 import { button, fill, h } from "../dom.js";
 import { marked, movePointers } from "./errors.js";
 import { field, removeButton } from "./fields.js";
-import { allows, variants } from "./schema.js";
+import { variants } from "./schema.js";
 
+const UNVARIED = ["type", "label", "vary"];
 const TAKEN = "Another row already has this. Change or remove one of the two";
 
 /** `keyName` labels the keys, and `known` lists those to suggest. */
-export function pairs(slot, { keyName = "name", known = [] } = {}) {
+export function pairs(slot, { keyName = "name", known = likelyKeys(slot) } = {}) {
   const { name, editor } = slot;
   const node = variants(slot.node).find((own) => own.additionalProperties).additionalProperties;
   const valueName = variants(node).every(({ type }) => ["array", "object"].includes(type))
@@ -19,7 +20,7 @@ export function pairs(slot, { keyName = "name", known = [] } = {}) {
     [valueName]: value,
   }));
   const pointerOf = (key) => `${slot.pointer}/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`;
-  const list = known.length > 0 && h("datalist", { id: `known-${name}` }, known.map(option));
+  const list = known.length > 0 && h("datalist", { id: `known${slot.pointer}` }, known.map(option));
 
   function store() {
     const entries = items.map((item) => [item.key, item[valueName] ?? null]);
@@ -63,7 +64,7 @@ export function pairs(slot, { keyName = "name", known = [] } = {}) {
     }
 
     const pointer = pointerOf(item.key);
-    const placeholder = allows(node, "array") && valueName === "values" ? "1, 2, 5" : "";
+    const placeholder = valueName === "values" ? "1, 2, 5" : "";
     const value = item[valueName];
     const inner = { name: valueName, owner: item, required: true, placeholder };
     item.input = h("input", {
@@ -97,6 +98,13 @@ export function pairs(slot, { keyName = "name", known = [] } = {}) {
   }
 
   return [items.map(row), list, button(`Add ${keyName}`, add, { "aria-label": `Add ${keyName}` })];
+}
+
+/** The columns of the dataset that the owner reads, or the parameters that a policy can vary. */
+function likelyKeys({ name, model, owner, editor }) {
+  if (name === "vary")
+    return Object.keys(model.properties).filter((own) => !UNVARIED.includes(own));
+  return editor.datasets.get(owner.dataset)?.fields.map((column) => column.name) ?? [];
 }
 
 function option(value) {

@@ -6,8 +6,11 @@ import { latest } from "../timing.js";
 import { chartSection } from "./chart.js";
 import { tableSection } from "./tables.js";
 
-// These say what was found, so they stand above the chart.
-const OPENING_TABLES = ["answer", "decision"];
+/** What was found stands above the chart: so does the ranked table, if there is only one case. */
+function isOpening({ name }, tables) {
+  const isOneCase = tables.some((own) => own.name === "answer" && own.row_count === 1);
+  return name === "answer" || name === "decision" || (name === "policies" && isOneCase);
+}
 
 /** `refresh()` draws what there is now, and gives the list of charts. */
 export function report(path, query, { partial, signal }) {
@@ -28,13 +31,14 @@ export function report(path, query, { partial, signal }) {
   const showTables = latest(async (signal) => {
     try {
       const { items } = await get(address("tables", policies()), { signal });
-      const sections = items.map((table, place) => {
-        if (!states.has(table.name)) states.set(table.name, place ? {} : { open: true });
+      const opens = (table) => isOpening(table, items);
+      const section = (table) => {
+        const isFirst = table === items[0];
+        if (!states.has(table.name)) states.set(table.name, isFirst ? { open: true } : {});
         return tableSection(table, states.get(table.name), written);
-      });
-      const opening = items.findLastIndex(({ name }) => OPENING_TABLES.includes(name)) + 1;
-      fill(above, sections.slice(0, opening));
-      fill(below, sections.slice(opening));
+      };
+      fill(above, items.filter(opens).map(section));
+      fill(below, items.filter((table) => !opens(table)).map(section));
     } catch (error) {
       signal.throwIfAborted();
       fill(above, alertBox(error.message));

@@ -3,6 +3,12 @@ import { scrollingTable } from "../table.js";
 
 // Longer tables start folded, unless they come first.
 const MAX_OPEN_ROWS = 15;
+// The service writes these columns, with names in backticks. Others may hold users' own text.
+const PROSE_COLUMNS = ["note", "reason"];
+
+function cell(text, column) {
+  return PROSE_COLUMNS.includes(column) ? prose(text) : text;
+}
 
 /**
  * `written(name, format)` fetches a whole table. `state` holds how the user has folded and sorted
@@ -11,12 +17,13 @@ const MAX_OPEN_ROWS = 15;
 export function tableSection(table, state, written) {
   const { name, title, rows, row_count: count } = table;
   const size = count > 1 && h("span", { class: "count" }, `${count.toLocaleString()} rows`);
+  const isSentence = count === 1 && table.columns.length === 1;
   const ontoggle = ({ target }) => (state.open = target.open);
   return h(
     "details",
     { class: "card", open: state.open ?? count <= MAX_OPEN_ROWS, "aria-label": title, ontoggle },
     h("summary", {}, h("h2", {}, title), size),
-    scrollingTable(table, state, name === "notes" ? prose : String),
+    isSentence ? h("p", { class: "sentence" }, rows[0]) : scrollingTable(table, state, cell),
     count > rows.length && h("p", {}, `These are the first ${rows.length}. Exports hold all.`),
     exportButtons(name, (format) => written(name, format)),
   );
