@@ -18,11 +18,10 @@ def _greek(letter: str) -> str:
 
 
 # pdfLaTeX stops at these, and knows them only as commands of its mathematics.
-MATHEMATICS = {
-    **{"±": "pm", "≤": "leq", "≥": "geq", "≠": "neq", "≈": "approx", "∞": "infty", "√": "surd"},
-    **{"∈": "in", "∑": "sum", "∆": "Delta", "ℓ": "ell"},
-    **{letter: _greek(letter) for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"},
-}
+_RELATIONS = {"≤": "leq", "≥": "geq", "≠": "neq", "≈": "approx", "∈": "in"}
+_SYMBOLS = {"±": "pm", "∞": "infty", "√": "surd", "∑": "sum", "∆": "Delta", "ℓ": "ell"}
+_LETTERS = {letter: _greek(letter) for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"}
+MATHEMATICS = _RELATIONS | _SYMBOLS | _LETTERS
 LATEX_SIGNS = {
     **{sign: f"$\\{command}$" for sign, command in MATHEMATICS.items()},
     **{sign: f"$^{plain}$" for sign, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-", strict=True)},
