@@ -139,10 +139,7 @@ def _curves(
     read: ReadCurve,
     with_bound: bool = False,
 ) -> VegaLite:
-    look = styles(view, outline.policy_names, view.policy_names(outline), dashed=True)
-    points: dict[str, list[float]] = {}
-
-    def draw(case: CaseResult) -> VegaLite:
+    def curves_of(case: CaseResult) -> tuple[str, dict[str, Curve], dict[str, Curve]]:
         curves = {
             name: curve.until(view.until)
             for name, policy in view.policies(outline, case).items()
@@ -150,10 +147,18 @@ def _curves(
         }
         if curves and not any(curve.t for curve in curves.values()):
             raise ChartError(f"No checkpoint lies within {view.until:,} ticks. Raise `until`")
-        for name, curve in curves.items():
-            points.setdefault(name, []).extend(curve.mean)
         bound = _bare(case.t, case.asymptotic_bound) if with_bound else None
-        bounds = {"bound": bound.until(view.until)} if bound else {}
+        return outline.title(case), curves, {"bound": bound.until(view.until)} if bound else {}
+
+    shown = view.policy_names(outline)
+    # One whole case at a time, of which only what is drawn stays.
+    cases = [curves_of(outline.whole_case(number)) for number in view.case_numbers(outline)]
+    points: dict[str, list[float]] = {}
+    for name, curve in (item for _, curves, _ in cases for item in curves.items()):
+        points.setdefault(name, []).extend(curve.mean)
+    look = styles(view, outline.policy_names, [own for own in shown if own in points], dashed=True)
+
+    def draw(curves: dict[str, Curve], bounds: dict[str, Curve]) -> VegaLite:
         if view.y == "log":
             curves = {name: kept for name, c in curves.items() if (kept := c.positive()).t}
             bounds = {name: curve.positive() for name, curve in bounds.items()}
@@ -177,8 +182,7 @@ def _curves(
             layers.append(_readout(curves, x))
         return {"layer": layers}
 
-    cases = map(outline.whole_case, view.case_numbers(outline))
-    panels = [(outline.title(case), draw(case)) for case in cases]
+    panels = [(name, draw(curves, bounds)) for name, curves, bounds in cases]
     caption += _overlaps(points)
     if view.y == "log":
         if not any(mean > 0 for values in points.values() for mean in values):

@@ -7,7 +7,7 @@ from itertools import islice
 from engine.metrics.comparisons import student_margin
 from engine.metrics.declarations import Metric
 from engine.metrics.results import CaseResult, PolicyResult
-from service.charts.curves import bars_caption
+from service.charts.curves import bars_caption, runs_caption
 from service.charts.figure import (
     VegaLite,
     category,
@@ -49,7 +49,12 @@ def swept_metric(metric: Metric, outline: Outline, view: View) -> VegaLite:
             margin = (interval[1] - interval[0]) / 2
         return None if mean is None else (mean, margin)
 
-    caption = f"{metric.caption} {bars_caption(outline)}"
+    # Some figures are estimated without any run.
+    has_runs = any(
+        own.runs != 0 for own in outline.cases[0].policies if metric.figure(own) is not None
+    )
+    caption = metric.caption + f" {runs_caption(outline)}" * has_runs
+    caption += " Bars are 95% confidence intervals." * (metric.summary != "bare")
     return _against(
         outline, view, metric.title, caption.strip(), metric.unit or metric.title.lower(), read
     )
@@ -111,7 +116,9 @@ def _against(
         caption += " The log axis leaves out values of 0 or less."
     caption += sweep_coverage(outline, view, len(panels))
     y = quantity("value", unit, view.y)
-    look = styles(view, outline.policy_names, view.policy_names(outline), dashed=True)
+    filled = {row["name"] for rows in panels.values() for row in rows if row["value"] is not None}
+    shown = [name for name in view.policy_names(outline) if name in filled]
+    look = styles(view, outline.policy_names, shown, dashed=True)
     hint = tooltip(name="policy", group="swept value", value=unit)
     layers = point_layers(y, hint, look)
     panel = {"encoding": {"x": x, "color": look["color"]}, "layer": layers}

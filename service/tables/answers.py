@@ -16,7 +16,8 @@ LEADING_METRICS = 3
 
 
 def answer_rows(shown: ShownCase) -> Iterator[Row]:
-    if shown.policies and (sentence := _sentence(shown)):
+    is_judged = shown.policies and shown.outline.is_finished(shown.case)
+    if is_judged and (sentence := _sentence(shown)):
         yield {"answer": sentence}
 
 

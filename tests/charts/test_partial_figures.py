@@ -10,6 +10,7 @@ from service.tables.results import tables_of
 from service.tables.targets import targets_of
 from tests.support.client import LONG_RUNS, MANY_RUNS, TINY, body, run, submit
 from tests.support.processes import until
+from tests.support.specs import PATIENCE_PAYS
 
 SWEPT = TINY | {"policies": ["ucb1", "uniform"], "sweep": {"horizon": [50, 100, 200]}}
 
@@ -71,6 +72,19 @@ def test_only_a_finished_case_has_a_verdict_and_every_chart_draws(monkeypatch):
     assert "NaN" not in vl_convert.vegalite_to_svg(
         draw(outline, "spread", View(policy=["uniform"]))
     )
+
+
+def test_exact_values_give_an_unfinished_simulation_no_verdict(monkeypatch):
+    spec = PATIENCE_PAYS | {"mode": "simulate", "horizon": 5, "sweep": {"seed": [1, 2]}}
+    outline = so_far(spec, monkeypatch)
+    assert outline.cases[1].ranking
+    assert [row[0] for row in tables_of(outline, outline.policy_names)["answer"].rows] == [1]
+
+
+def test_a_legend_lists_only_what_is_drawn(monkeypatch):
+    outline = so_far(SWEPT, monkeypatch)
+    line = draw(outline, "regret", View(case=[1]))["concat"][0]["layer"][-1]
+    assert line["encoding"]["color"]["scale"]["domain"] == ["ucb1"]
 
 
 def test_an_unfinished_case_meets_no_target(monkeypatch):
