@@ -62,7 +62,7 @@ def test_an_unused_dataset_can_be_deleted(visit, embedded):
 
 def test_uploads_keep_the_horizon_the_names_and_block(visit, embedded):
     page = editor_page(visit, embedded)
-    control(page, "horizon").fill("5000")
+    control(page, "horizon").fill("5,000")
     upload(page, "monday.csv", "wifi,lte\n" + "1,4\n2,3\n" * 300)
     expect(page.get_by_role("region", name="monday.csv")).to_be_visible()
     expect(page.locator(".error span").first).to_contain_text("600")

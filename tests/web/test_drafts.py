@@ -1,5 +1,6 @@
 """The editor keeps what was typed, and results open with what was found."""
 
+import json
 import re
 
 import pytest
@@ -76,6 +77,16 @@ def test_two_sweep_rows_with_one_path_do_not_run(editor):
     control(group(editor, "sweep 0"), "path").fill("policies.2.d1")
     expect(estimate(editor)).to_contain_text("Cases4")
     assert draft(editor)["sweep"] == {"policies.2.d1": [2, 3], "policies.2.d2": [2, 4]}
+
+
+def test_json_of_any_shape_gives_a_form_and_an_error(editor):
+    for odd in (None, 7, "constructor", [None], [[]], {"type": "constructor"}):
+        problem = {"type": "stochastic", "arms": odd, "changes": [{"arms": odd}]}
+        policy = {"type": "thompson", "prior": odd, "vary": odd}
+        for spec in (dict.fromkeys(TUNED, odd), TUNED | {"problem": problem, "policies": [policy]}):
+            source(editor).fill(json.dumps(spec | {"decision": odd}))
+            expect(control(editor, "horizon")).to_be_editable()
+    expect(estimate(editor)).to_contain_text("Correct what is marked")
 
 
 def test_a_sweep_follows_its_policy(editor):

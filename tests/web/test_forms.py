@@ -95,6 +95,7 @@ def test_a_decision_a_drawn_parameter_and_a_named_sweep_need_no_json(visit, embe
 def test_a_sweep_suggests_the_whole_path(visit, embedded):
     page = editor_page(visit, embedded)
     click(page, "Add path")
+    expect(page.locator(".error span")).to_have_text("Fill in this row, or remove it")
     control(page, "path").fill("use_duration")
     control(page, "values").fill("1, 3")
     click(page, "problem.use_duration")

@@ -68,15 +68,29 @@ def test_a_phone_is_told_of_hidden_columns(visit, embedded):
     expect(hints).to_have_count(0)
 
 
+def page_with_status(visit, service, status):
+    page = visit(service)
+    page.route(f"**/v1/experiments/{status['id']}", lambda route: route.fulfill(json=status))
+    page.goto(f"{service.url}/#/experiments/{status['id']}")
+    return page
+
+
 def test_took_leaves_out_the_queue(visit, embedded):
     status = status_of(embedded.client, run(embedded.client, TINY)["id"])
     end = datetime.fromisoformat(status["finished_at"])
     for name, seconds in (("created_at", 3600), ("started_at", 12)):
         status[name] = (end - timedelta(seconds=seconds)).isoformat()
-    page = visit(embedded)
-    page.route(f"**/v1/experiments/{status['id']}", lambda route: route.fulfill(json=status))
-    page.goto(f"{embedded.url}/#/experiments/{status['id']}")
-    expect(page.locator(".facts")).to_contain_text("took 12 s")
+    expect(page_with_status(visit, embedded, status).locator(".facts")).to_contain_text("took 12 s")
+
+
+def test_compiling_is_news_and_no_fault(visit, embedded):
+    status = status_of(embedded.client, run(embedded.client, TINY)["id"])
+    page = page_with_status(
+        visit, embedded, status | {"status": "running", "message": "Compiling…"}
+    )
+    expect(page.get_by_text("Compiling…")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
+    page.unroute_all(behavior="ignoreErrors")
 
 
 def test_a_table_is_copied_without_the_clipboard_api(visit, embedded):
@@ -85,7 +99,7 @@ def test_a_table_is_copied_without_the_clipboard_api(visit, embedded):
     click(page.get_by_role("group", name="Final regret"), "Copy Markdown")
     expect(page.get_by_role("status")).to_have_text("Copied as Markdown")
     assert page.evaluate("navigator.clipboard") is None
-    assert re.match(r"\|.*use_duration.*\| +ucb1", page.evaluate("reader.readText()"))
+    assert page.evaluate("reader.readText()").startswith(r"| use\_duration | ucb1 | mli |")
 
 
 @pytest.mark.xdist_group("distributed")

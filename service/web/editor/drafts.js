@@ -25,6 +25,8 @@ export function draftStore(resumes) {
         toast("This draft is too large to keep if you leave the page.");
       }
     },
-    finish: () => sessionStorage.removeItem(UNFINISHED),
+    finish() {
+      if (sessionStorage.getItem(UNFINISHED) === key) sessionStorage.removeItem(UNFINISHED);
+    },
   };
 }

@@ -23,11 +23,12 @@ export function movePointers(box, pointer) {
   }
 }
 
-/** What the form itself refuses, since the draft cannot hold it. */
+/** The pairs that the form itself refuses, since the draft cannot hold them. */
 export function ownErrors(form) {
-  return [...form.querySelectorAll("input:invalid")].map((input) => ({
-    box: input.closest("[data-pointer]"),
-    detail: input.validationMessage,
+  const refused = [...form.querySelectorAll("input:invalid")];
+  return [...Map.groupBy(refused, (input) => input.closest(".pair"))].map(([box, [input]]) => ({
+    box,
+    detail: input.validity.customError ? input.validationMessage : "Fill in this row, or remove it",
   }));
 }
 

@@ -1,7 +1,7 @@
 // Inputs and menus for numbers, words and lists. Left empty, a field takes its default.
 
 import { h, select } from "../dom.js";
-import { asLine, asText, typed, typedList } from "./json.js";
+import { asLine, asText, typed, typedList, typedOneOrMore, typedWhole } from "./json.js";
 import { allows, choicesOf, isAbsent, variants } from "./schema.js";
 
 const MAX_LINES = 16;
@@ -23,21 +23,30 @@ export function write({ node, required, set, editor }, value) {
   editor.changed();
 }
 
+/** How to read what is typed into a field that takes these types. */
+function readerOf(types) {
+  const only = (...allowed) => types.every((type) => allowed.includes(type));
+  // A name such as 5 or true is still a name.
+  if (only("string")) return String;
+  if (only("array", "object")) return typedList;
+  if (types.includes("array") || types.includes(undefined)) return typedOneOrMore;
+  return only("integer", "object") ? typedWhole : typed;
+}
+
 function typingInput(slot, label) {
   const { node, value } = slot;
   const kinds = variants(node).filter(({ type }) => type !== "null");
-  // A name such as 5 or true is still a name.
-  const isWord = kinds.every(({ type }) => type === "string");
-  const isList = kinds.every(({ type }) => type === "array" || type === "object");
-  const read = isWord ? String : isList ? typedList : typed;
+  const read = readerOf(kinds.map(({ type }) => type));
+  const isList = read === typedList;
   const text = isAbsent(value) ? "" : asLine(value, isList);
   const lines = text.split("\n").length;
-  const isCode = isWord && kinds[0].maxLength > NAME_LENGTH;
+  const isCode = read === String && kinds[0].maxLength > NAME_LENGTH;
   const input = h(lines > 1 ? "textarea" : "input", {
     "aria-label": label,
     class: isCode ? "code" : lines > 1 || text.length > SHORT ? "long" : isList && "list",
     rows: lines > 1 && Math.min(lines, MAX_LINES),
     placeholder: slot.placeholder ?? (isAbsent(node.default) ? "" : asText(node.default)),
+    required: slot.mustFill,
     spellcheck: "false",
     autocapitalize: "off",
     oninput: () => write(slot, input.value.trim() ? read(input.value) : undefined),

@@ -48,7 +48,7 @@ function withZero(match) {
 /** What is not JSON stays text: a word is meant as one, and a slip is for the API to name. */
 export function typed(text) {
   const value = parsed(text);
-  return value === undefined ? (parsed(`[${text}]`) ?? text.trim()) : value;
+  return value === undefined ? text.trim() : value;
 }
 
 /** The same, for a list whose brackets may be left out. Semicolons part the rows of a matrix. */
@@ -56,8 +56,20 @@ export function typedList(text) {
   const whole = typed(text);
   if (whole instanceof Object) return whole;
   if (text.includes(";")) return parts(text, ";").map(typedList);
+  const bracketed = parsed(`[${text}]`);
+  if (bracketed) return bracketed;
   const isSpaced = parts(text, /\s/).every((part) => typeof parsed(part) === "number");
   return parts(text, isSpaced ? /\s/ : ",").map(typed);
+}
+
+/** For a field that takes one value or a list. */
+export function typedOneOrMore(text) {
+  return parsed(text) === undefined && /[,;]/.test(text) ? typedList(text) : typed(text);
+}
+
+/** A whole number has no decimal mark, so its commas can only part thousands. */
+export function typedWhole(text) {
+  return typed(/^\s*\d{1,3}(,\d{3})+\s*$/.test(text) ? text.replaceAll(",", "") : text);
 }
 
 /** The rows of a block of cells, as a spreadsheet copies them or as people type them. */

@@ -66,11 +66,12 @@ export function pairs(slot, { keyName = "name", known = likelyKeys(slot) } = {})
     const pointer = pointerOf(item.key);
     const placeholder = valueName === "values" ? "1, 2, 5" : "";
     const value = item[valueName];
-    const inner = { name: valueName, owner: item, required: true, placeholder };
+    const inner = { name: valueName, owner: item, required: true, mustFill: true, placeholder };
     item.input = h("input", {
       value: item.key,
       list: list?.id,
       "aria-label": keyName,
+      required: true,
       autocapitalize: "off",
       oninput: readKeys,
     });

@@ -1,38 +1,16 @@
 // Draws the charts that the API builds.
 
-import { ApiError, get, RETRY_MS } from "../api.js";
+import { get, RETRY_MS } from "../api.js";
 import { alertBox, button, fill, h, remember, save } from "../dom.js";
 import { latest } from "../timing.js";
 import { controls } from "./controls.js";
+import { embed } from "./library.js";
 
-// With `ast`, Vega interprets expressions, and the page's policy can go on forbidding `eval`.
-const EMBEDDING = { actions: false, renderer: "svg", ast: true };
 // These choices mean the same in every chart, so they survive a change of chart.
 const SHARED_OPTIONS = ["case", "policy", "y"];
 const MIN_WIDTH = 240;
 const PNG_SCALE = 2;
 const RESIZE_MS = 150;
-
-let failedLoads = 0;
-// It is large, so it loads while the user is still choosing or waiting.
-let library = loadLibrary();
-
-/** Gives whether it loaded. A browser remembers a failed import, so each try has its own address. */
-async function loadLibrary() {
-  try {
-    await import(failedLoads ? `../vega.js?try=${failedLoads}` : "../vega.js");
-    return true;
-  } catch {
-    failedLoads++;
-    return false;
-  }
-}
-
-async function embed(element, spec) {
-  library = library.then((isLoaded) => isLoaded || loadLibrary());
-  if (!(await library)) throw new ApiError(0, { detail: "The chart library did not load." });
-  return window.vegaEmbed(element, spec, EMBEDDING);
-}
 
 /** `address(route, parameters)` is where the API has this experiment's `route`. */
 export function chartSection(address, list, query, onPolicies, signal) {

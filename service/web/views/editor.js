@@ -117,7 +117,7 @@ export async function editorView(root, { query, signal }) {
     "aside",
     { class: "stack" },
     h("section", { class: "card launcher", "aria-label": "Estimate" }, launcher),
-    h("section", { class: "card source" }, h("h2", {}, "As JSON"), syntax, source),
+    h("section", { class: "card source" }, h("h2", {}, "As JSON"), source, syntax),
   );
   const restart = h("a", { class: "button", href: "#/questions" }, "Ask another question");
   fill(
@@ -127,7 +127,7 @@ export async function editorView(root, { query, signal }) {
   );
   rebuild();
   source.value = store.saved?.broken ?? pretty(draft);
-  readSource();
+  if (typeof store.saved?.broken === "string") readSource();
   check();
 }
 

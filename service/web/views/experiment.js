@@ -1,5 +1,6 @@
 import { get, RETRY_MS, send } from "../api.js";
 import { alertBox, button, fill, h, heading, prose, save } from "../dom.js";
+import { loadLibrary } from "../results/library.js";
 import { report } from "../results/report.js";
 import { actions, badge, isActive, nameOf, progress } from "../status.js";
 import { duration, moment, pause } from "../timing.js";
@@ -13,6 +14,7 @@ const NOTHING_YET = 409;
 
 export async function experimentView(root, { id, query, signal }) {
   const path = `experiments/${encodeURIComponent(id)}`;
+  loadLibrary();
   let experiment = await get(path, { signal });
   const top = h("div", {}, header(experiment));
   const state = h("div");
