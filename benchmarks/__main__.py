@@ -17,6 +17,7 @@ BENCHMARKS = (
     "service",
     "uploads",
     "load",
+    "large",
     "startup",
 )
 

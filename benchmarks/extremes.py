@@ -109,7 +109,7 @@ def _ratios(spec: Json, estimate: SizeEstimate) -> Use:
         if _is_within(ratios):
             return ratios
     brief = re.sub(r"\[[-\d.e, \[\]]{60,}\]", "[…]", str(spec))
-    print(f"{ratios} of {expected}: {brief[:200]} … {brief[-300:]}", file=sys.stderr, flush=True)
+    print(f"{ratios} of {expected}: {brief[:120]} … {brief[-260:]}", file=sys.stderr, flush=True)
     return ratios
 
 

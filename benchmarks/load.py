@@ -1,14 +1,12 @@
 """How the service bears many waiting clients, a very large body, and ten times the work."""
 
 import json
-import re
 import socket
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -94,13 +92,16 @@ def _growth() -> Iterator[list[str]]:
     paper = PRESET | {"sweep": {"problem.use_duration": [3]}}
     with with_slots("embedded", 2) as service:
         warm_up(service)
-        status = Path(f"/proc/{service.api.popen.pid}/status")
         for runs, horizon in ((500, 10**5), (5000, 10**5), (500, 10**6), (5000, 10**6)):
             taken = seconds(
                 partial(run, service.client, paper | {"runs": runs, "horizon": horizon})
             )
-            [peak] = re.findall(r"VmHWM:\s*(\d+)", status.read_text())
-            yield [f"{runs:,}", f"{horizon:,}", f"{taken:.2f} s", f"{int(peak) / 1024:.0f} MiB"]
+            yield [
+                f"{runs:,}",
+                f"{horizon:,}",
+                f"{taken:.2f} s",
+                f"{service.api.peak_megabytes()} MiB",
+            ]
 
 
 def report() -> Iterator[str]:

@@ -1,9 +1,7 @@
 """How long a log takes to upload, beside the time that polars needs to read it."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -37,17 +35,12 @@ def visitor_log(rows: int, seed: int) -> bytes:
     return log.write_csv().encode()
 
 
-def _peak_megabytes(service: Deployment) -> int:
-    status = Path(f"/proc/{service.api.popen.pid}/status").read_text()
-    return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) // 1024
-
-
 def _row(make: Callable[[int, int], bytes], rows: int) -> list[str]:
     own, plain, replies = [], [], []
     with Deployment("embedded") as service:
         post = service.client.post
         post("/v1/datasets", content=probe_log(100, 0))
-        idle = _peak_megabytes(service)
+        idle = service.api.peak_megabytes()
         for seed in range(3 if rows <= 10**6 else 1):
             log = make(rows, seed)
             plain.append(
@@ -63,7 +56,7 @@ def _row(make: Callable[[int, int], bytes], rows: int) -> list[str]:
         ]
         if not replies[-1].is_success:
             return [*figures, f"refused with {replies[-1].status_code}", ""]
-        memory = _peak_megabytes(service) - idle
+        memory = service.api.peak_megabytes() - idle
     return [*figures, f"{min(own) / min(plain):.1f}×", str(memory)]
 
 

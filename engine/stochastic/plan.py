@@ -171,12 +171,15 @@ class LoopPlan(NamedTuple):
         elif self.shortcuts and speed.has_shortcut:
             # Arms that tie, as thousands do at first, are all looked at.
             decision = 40 + 4 * speed.arm_nanoseconds + 0.3 * environment.arms
+            at_first = min(1, 9 * environment.arms / environment.facts.steps)
+            decision += at_first * environment.arms * (1 + speed.arm_nanoseconds / 6)
             if self.streaks:
                 decisions = exploring + speed.measures
         chain_steps = (
             environment.horizon * environment.arms if "chain" in environment.facts.kinds else 0
         )
         fixed = 10.0 * (self.checkpoints + environment.arms * len(environment.phase_ends))
+        fixed += 150 * environment.laws.size * environment.is_drawn
         fixed += self._looks * self.rule.look_nanoseconds(environment.facts) if self.rule else 0
         return 1e-9 * (
             fixed

@@ -1,6 +1,7 @@
 """Programs that a test starts, stops and disturbs."""
 
 import os
+import re
 import shutil
 import signal
 import socket
@@ -80,6 +81,10 @@ class Process:
     def children(self) -> list[int]:
         command = ["pgrep", "-P", str(self.popen.pid)]
         return [int(pid) for pid in subprocess.run(command, capture_output=True).stdout.split()]
+
+    def peak_megabytes(self) -> int:
+        status = Path(f"/proc/{self.popen.pid}/status").read_text()
+        return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) // 1024
 
     def signal_group(self, number: signal.Signals) -> None:
         with suppress(ProcessLookupError):
