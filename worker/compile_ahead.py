@@ -39,7 +39,9 @@ class Compilers:
         command = [sys.executable, "-P", "-m", __name__, *map(str, arguments)]
         quiet = subprocess.DEVNULL
         with suppress(OSError):
-            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet)
+            process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+            )
             self._processes.append(process)
 
     def _are_free(self) -> bool:

@@ -67,7 +67,7 @@ class Gittins(BayesianPolicy):
         cost = 10 * self._lookahead**1.5 if self._model.is_beta else 20
         return Speed(cost / facts.arms, has_shortcut=True, explores=0, is_lazy=True, grain=256)
 
-    def index_of(self, agent: Agent, arm: int) -> float:
+    def tabulated_index(self, agent: Agent, arm: int) -> float:
         count, total = self._model.posterior(agent, arm)
         if not self._model.is_beta:
             node, share = divmod(_NODES * math.log2(1 + agent.count[arm]), 1.0)
@@ -108,7 +108,7 @@ class Gittins(BayesianPolicy):
         means_decide = 0 < means <= agent.plays and lowest_mean > rival
         for arm in range(agent.arms):
             if is_mean[arm] and not means_decide:
-                value[arm], is_mean[arm] = self.index_of(agent, arm), False
+                value[arm], is_mean[arm] = self.tabulated_index(agent, arm), False
             agent.score[arm] = value[arm]
         arm = agent.highest()
         if means_decide:
