@@ -139,7 +139,9 @@ def _bars(rows: list[VegaLite], unit: str, colours: VegaLite, place: VegaLite) -
         "value", unit, domainMax=max(values) + 0.2 * (max(values) - min(values)) or 1, nice=False
     )
     # A negative bar's label stands right of zero, where it covers no bar.
-    labelled = [row | {"text": rounded(row["value"]), "end": max(row["value"], 0)} for row in rows]
+    labelled: list[VegaLite] = [
+        {**row, "text": rounded(row["value"]), "end": max(row["value"], 0)} for row in rows
+    ]
     return {
         "data": {"values": labelled},
         # To order a stack, Vega-Lite would put the names into an expression.

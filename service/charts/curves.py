@@ -15,8 +15,8 @@ from service.charts.figure import (
     VegaLite,
     coverage,
     figure,
+    line_styles,
     quantity,
-    styles,
     weighting_caption,
 )
 from service.charts.view import ChartError, View
@@ -150,13 +150,12 @@ def _curves(
         bound = _bare(case.t, case.asymptotic_bound) if with_bound else None
         return outline.title(case), curves, {"bound": bound.until(view.until)} if bound else {}
 
-    shown = view.policy_names(outline)
     # One whole case at a time, of which only what is drawn stays.
     cases = [curves_of(outline.whole_case(number)) for number in view.case_numbers(outline)]
     points: dict[str, list[float]] = {}
     for name, curve in (item for _, curves, _ in cases for item in curves.items()):
         points.setdefault(name, []).extend(curve.mean)
-    look = styles(view, outline.policy_names, [own for own in shown if own in points], dashed=True)
+    look = line_styles(outline, view, points)
 
     def draw(curves: dict[str, Curve], bounds: dict[str, Curve]) -> VegaLite:
         if view.y == "log":

@@ -6,7 +6,7 @@ Users' text goes only into data and plain titles, never into a field name or an 
 import math
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Any
 
 from engine.metrics.results import CaseResult
@@ -89,6 +89,13 @@ def styles(
         legend |= {"symbolType": "stroke", "symbolSize": 800, "symbolStrokeWidth": 2.5}
         channels["strokeDash"] = channel([DASHES[n // ROUND % len(DASHES)] for n in numbers])
     return channels
+
+
+def line_styles(outline: Outline, view: View, drawn: Container[str]) -> dict[str, VegaLite]:
+    """The legend lists those drawn. Vega can't size an empty one, so with none it lists all."""
+    shown = view.policy_names(outline)
+    listed = [name for name in shown if name in drawn] or shown
+    return styles(view, outline.policy_names, listed, dashed=True)
 
 
 def _line(letters: int) -> str:

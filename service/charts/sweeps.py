@@ -12,8 +12,8 @@ from service.charts.figure import (
     VegaLite,
     category,
     figure,
+    line_styles,
     quantity,
-    styles,
     sweep_coverage,
     tooltip,
     weighting_caption,
@@ -117,8 +117,7 @@ def _against(
     caption += sweep_coverage(outline, view, len(panels))
     y = quantity("value", unit, view.y)
     filled = {row["name"] for rows in panels.values() for row in rows if row["value"] is not None}
-    shown = [name for name in view.policy_names(outline) if name in filled]
-    look = styles(view, outline.policy_names, shown, dashed=True)
+    look = line_styles(outline, view, filled)
     hint = tooltip(name="policy", group="swept value", value=unit)
     layers = point_layers(y, hint, look)
     panel = {"encoding": {"x": x, "color": look["color"]}, "layer": layers}

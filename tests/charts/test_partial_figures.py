@@ -55,8 +55,8 @@ def so_far(spec, monkeypatch):
     """The first case is finished, and in the second only the first policy has run."""
     monkeypatch.setattr("engine.experiment.PART_SECONDS", 0)
     experiment = Experiment(spec)
-    payloads = [experiment.run(chunk.parts) for chunk in experiment.chunks()]
-    cases = (own.result for own in experiment.merge(payloads[:3]))
+    payloads = (experiment.run(chunk.parts) for chunk in experiment.chunks() if chunk.turn <= 1)
+    cases = (own.result for own in experiment.merge(list(payloads)[:-1]))
     return source.partial_outline(cases, experiment.spec.model_dump(mode="json"), range(12))
 
 
