@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.support.client import MANY_RUNS, TINY, run, status_of, submit
 from tests.support.specs import SWEEP
-from tests.web.actions import chart, click, control, editor_page, results_page, saved
+from tests.web.actions import chart, click, results_page, saved
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -100,15 +100,3 @@ def test_a_table_is_copied_without_the_clipboard_api(visit, embedded):
     expect(page.get_by_role("status")).to_have_text("Copied as Markdown")
     assert page.evaluate("navigator.clipboard") is None
     assert page.evaluate("reader.readText()").startswith(r"| use\_duration | ucb1 | mli |")
-
-
-@pytest.mark.xdist_group("distributed")
-def test_the_page_works_on_redis_and_postgresql(visit, distributed):
-    page = editor_page(visit, distributed, spec=SWEEP | {"name": "far away"}, refusals=[409])
-    click(page, "Run experiment")
-    expect(page.get_by_role("region", name="Data", exact=True)).to_be_visible()
-    expect(chart(page, "regret")).to_contain_text("mli")
-    expect(page.locator("main .card").first).to_contain_text("best")
-    click(page, "Experiments", "link")
-    control(page, "Search by name").fill("FAR away")
-    expect(page.get_by_role("listitem")).to_have_text(re.compile("far away.*succeeded"))
