@@ -10,7 +10,15 @@ import numpy as np
 from engine.metrics.comparisons import student_margin
 from engine.metrics.declarations import Metric
 from engine.metrics.results import CaseResult, MeanSeries, PolicyResult, RegretSeries
-from service.charts.figure import MUTED, VegaLite, case_figure, quantity, styles
+from service.charts.figure import (
+    MUTED,
+    VegaLite,
+    coverage,
+    figure,
+    line_styles,
+    quantity,
+    weighting_caption,
+)
 from service.charts.view import ChartError, View
 from service.outline import Outline
 from service.tables.table import rounded
@@ -32,6 +40,10 @@ class Curve(NamedTuple):
         end = bisect_right(self.t, tick) if tick else None
         return Curve(self.t[:end], self.mean[:end], self.low[:end], self.high[:end])
 
+    def of_shares(self) -> Curve:
+        """With its band kept between 0 and 1."""
+        return self._replace(low=[max(x, 0) for x in self.low], high=[min(x, 1) for x in self.high])
+
     def positive(self) -> Curve:
         """Without the points whose mean has no place on a log axis."""
         kept = [mean > 0 for mean in self.mean]
@@ -42,17 +54,26 @@ ReadCurve = Callable[[CaseResult, PolicyResult], Curve | None]
 
 
 def runs_caption(outline: Outline) -> str:
-    if "runs" in outline.parameters:
+    # A partial figure's caption counts its runs itself.
+    if "runs" in outline.parameters or outline.is_partial:
         return "Mean over runs."
-    runs = outline.runs(outline.cases[0])
+    runs = outline.planned_runs(outline.cases[0])
     return f"Mean of {runs:,} runs." if runs > 1 else "A single run."
+
+
+def bars_caption(outline: Outline) -> str:
+    return runs_caption(outline) + " Bars are 95% confidence intervals." * _has_errors(outline)
+
+
+def _has_errors(outline: Outline) -> bool:
+    return any(runs > 1 for runs in outline.settings("runs"))
 
 
 def regret(outline: Outline, view: View) -> VegaLite:
     def read(case: CaseResult, policy: PolicyResult) -> Curve | None:
-        return _banded(case, policy.regret, view.band, outline.runs(case))
+        return _banded(case, policy.regret, view.band, outline.runs(case, policy))
 
-    caption = runs_caption(outline) + _band_caption(outline, view.band)
+    caption = runs_caption(outline) + _band_caption(outline, view.band) + weighting_caption(outline)
     if view.bound:
         caption += " The dashed line is the asymptotic bound, where it is defined."
     return _curves(outline, view, "Regret", caption, "regret", read, view.bound)
@@ -62,9 +83,9 @@ def reward(outline: Outline, view: View) -> VegaLite:
     band = "none" if view.band == "none" else "ci95"
 
     def read(case: CaseResult, policy: PolicyResult) -> Curve | None:
-        return _banded(case, policy.reward, band, outline.runs(case))
+        return _banded(case, policy.reward, band, outline.runs(case, policy))
 
-    caption = runs_caption(outline) + _band_caption(outline, band)
+    caption = runs_caption(outline) + _band_caption(outline, band) + weighting_caption(outline)
     return _curves(outline, view, f"Cumulative {outline.total}", caption, outline.total, read)
 
 
@@ -72,7 +93,8 @@ def series(metric: Metric, outline: Outline, view: View) -> VegaLite:
     def read(case: CaseResult, policy: PolicyResult) -> Curve | None:
         mean, stderr = metric.figure(policy), metric.figure(policy, "stderr")
         figures = mean and MeanSeries(mean=mean, stderr=stderr)
-        return _banded(case, figures, band, outline.runs(case))
+        curve = _banded(case, figures, band, outline.runs(case, policy))
+        return curve.of_shares() if curve and metric.summary == "share" else curve
 
     band = "none" if view.band == "none" or metric.summary == "bare" else "ci95"
     caption = (metric.caption or runs_caption(outline)) + _band_caption(outline, band)
@@ -90,7 +112,7 @@ def found(outline: Outline, view: View) -> VegaLite:
 
 
 def _band_caption(outline: Outline, band: str) -> str:
-    return BAND_CAPTIONS[band] if any(outline.runs(case) > 1 for case in outline.cases) else ""
+    return BAND_CAPTIONS[band] if _has_errors(outline) else ""
 
 
 def _bare(ticks: list[int] | None, values: list[float] | None) -> Curve | None:
@@ -117,18 +139,25 @@ def _curves(
     read: ReadCurve,
     with_bound: bool = False,
 ) -> VegaLite:
-    names, shown = outline.policy_names, view.policy_names(outline)
-
-    def draw(case: CaseResult) -> VegaLite:
+    def curves_of(case: CaseResult) -> tuple[str, dict[str, Curve], dict[str, Curve]]:
         curves = {
             name: curve.until(view.until)
             for name, policy in view.policies(outline, case).items()
             if (curve := read(case, policy))
         }
-        if not any(curve.t for curve in curves.values()) and view.until:
+        if curves and not any(curve.t for curve in curves.values()):
             raise ChartError(f"No checkpoint lies within {view.until:,} ticks. Raise `until`")
         bound = _bare(case.t, case.asymptotic_bound) if with_bound else None
-        bounds = {"bound": bound.until(view.until)} if bound else {}
+        return outline.title(case), curves, {"bound": bound.until(view.until)} if bound else {}
+
+    # One whole case at a time, of which only what is drawn stays.
+    cases = [curves_of(outline.whole_case(number)) for number in view.case_numbers(outline)]
+    points: dict[str, list[float]] = {}
+    for name, curve in (item for _, curves, _ in cases for item in curves.items()):
+        points.setdefault(name, []).extend(curve.mean)
+    look = line_styles(outline, view, points)
+
+    def draw(curves: dict[str, Curve], bounds: dict[str, Curve]) -> VegaLite:
         if view.y == "log":
             curves = {name: kept for name, c in curves.items() if (kept := c.positive()).t}
             bounds = {name: curve.positive() for name, curve in bounds.items()}
@@ -141,10 +170,10 @@ def _curves(
         layers = []
         if bands := {name: curve for name, curve in curves.items() if curve.low}:
             area = {"type": "area", "opacity": 0.16, "aria": False}
-            layers.append(_layer(bands, area, band | styles(names, shown)))
+            layers.append(_layer(bands, area, band | {"color": look["color"]}))
         means = {name: curve._replace(low=[], high=[]) for name, curve in curves.items()}
         line = {"type": "line", "strokeWidth": 1.8, "point": is_sparse}
-        layers.append(_layer(means, line, {"x": x, "y": y, **styles(names, shown, dashed=True)}))
+        layers.append(_layer(means, line, {"x": x, "y": y, **look}))
         if bounds:
             mark = {"type": "line", "color": MUTED, "strokeWidth": 1.2, "strokeDash": [5, 4]}
             layers.append(_layer(bounds, mark, {"x": x, "y": y}))
@@ -152,24 +181,14 @@ def _curves(
             layers.append(_readout(curves, x))
         return {"layer": layers}
 
-    means = _means(outline, view, read)
-    caption += _overlaps(means)
+    panels = [(name, draw(curves, bounds)) for name, curves, bounds in cases]
+    caption += _overlaps(points)
     if view.y == "log":
-        if not any(mean > 0 for values in means.values() for mean in values):
+        if not any(mean > 0 for values in points.values() for mean in values):
             raise ChartError("A log axis needs positive values. Choose a linear y axis")
-        if cut := [name for name, values in means.items() if min(values, default=1) <= 0]:
+        if cut := [name for name, values in points.items() if min(values, default=1) <= 0]:
             caption += f" The log axis leaves out {', '.join(cut)} wherever the mean is 0 or less."
-    return case_figure(outline, view, title, caption, draw)
-
-
-def _means(outline: Outline, view: View, read: ReadCurve) -> dict[str, list[float]]:
-    """Each policy's points in all panels."""
-    means: dict[str, list[float]] = {}
-    for case in view.cases(outline):
-        for name, policy in view.policies(outline, case).items():
-            if curve := read(case, policy):
-                means.setdefault(name, []).extend(curve.until(view.until).mean)
-    return means
+    return figure(view, title, caption + coverage(outline, view), panels)
 
 
 def _overlaps(means: dict[str, list[float]]) -> str:
