@@ -104,7 +104,7 @@ class ExperimentResults(Result):
     spec: SpecDocument
     engine_version: str
     cases: list[CaseResult]
-    partial: bool = False
+    partial: bool
     """Whether these are only the first cases and runs. A case that lacks runs is not ranked."""
 
 

@@ -88,6 +88,9 @@ class SimulatedCase:
             losses = {label: curve[-1] for label, curve in zip(labels, curves, strict=True)}
             result.ranking = rank(losses, result.comparisons)
 
+    def leave_open(self, outcome: Outcome) -> None:
+        """In place of `conclude`, while some runs are missing."""
+
     def cost(self) -> Cost:
         efforts, runs, outline = (
             [own.effort() for own in self.simulators],
@@ -173,9 +176,9 @@ class SimulatedCase:
         result = CaseResult.model_validate_json(next(outputs)[1])
         result.t = self.ticks.tolist()
         outcome = Outcome(result, [{} for _ in self.labels], self.metrics)
-        for policy in result.policies:
-            policy.runs = 0
-        awaited = set(range(len(self.labels)))
+        awaited = {part.policy for part in self.parts() if part.runs}
+        for number in awaited:
+            result.policies[number].runs = 0
         for number, group in groupby(outputs, key=lambda output: output[0].policy):
             policy, payloads = result.policies[number], _consecutive(group)
             if (first := next(payloads, None)) is None:
@@ -193,8 +196,7 @@ class SimulatedCase:
         if self.runs == 1:
             message = "One run gives no standard errors or intervals. Ask for more `runs`."
             result.notes.insert(0, Note(code="single_run", message=message))
-        if not awaited:
-            self.conclude(outcome)
+        (self.leave_open if awaited else self.conclude)(outcome)
         return outcome
 
     def _with_figures(

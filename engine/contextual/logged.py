@@ -156,6 +156,10 @@ class LoggedCase(SimulatedCase):
             policy.notes += findings.weighting_doubts(own)
         return result
 
+    def leave_open(self, outcome: Outcome) -> None:
+        for policy in outcome.result.policies:
+            _fields(policy).pop(_WORKING, None)
+
     def conclude(self, outcome: Outcome) -> None:
         result, law = outcome.result, RewardLaw.of(self.log.rewards)
         horizon = self.setting.facts.horizon

@@ -77,6 +77,10 @@ class StochasticCase(SimulatedCase):
     def conclude(self, outcome: Outcome) -> None:
         if not any(simulator.rule for simulator in self.simulators):
             super().conclude(outcome)
+        self.leave_open(outcome)
+
+    def leave_open(self, outcome: Outcome) -> None:
+        if not any(simulator.rule for simulator in self.simulators):
             return
         message = (
             "Once a run stops, the rest of its horizon goes to the winner, or else to the control, "

@@ -29,8 +29,8 @@ def get_results(request: Request, service: Service, record: Readable) -> Respons
     database, is_final = service.database, record.status == Status.SUCCEEDED
 
     def pieces() -> Iterator[bytes]:
-        head = to_json({"id": record.id, "engine_version": record.engine_version})
-        head = head if is_final else b'{"partial":true,' + head[1:]
+        about = {"id": record.id, "engine_version": record.engine_version, "partial": not is_final}
+        head = to_json(about)
         cases = read_cases(database, record.id) if is_final else cases_so_far(database, record)
         yield b'%s,"spec":%s,"cases":[' % (head[:-1], stored_spec(service, record).encode())
         for number, case in enumerate(cases):

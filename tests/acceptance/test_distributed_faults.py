@@ -171,8 +171,9 @@ def test_cancel_and_delete_race_with_running_chunks(cluster):
     for item in body(cluster.client.get("/v1/experiments"))["items"]:
         if item["status"] != "cancelled":
             assert results_of(cluster.client, item["id"])["cases"] == undisturbed(SPEC)
-    kept = "SELECT id FROM experiments WHERE status = 'succeeded'"
-    for table in ("chunks", "cases", "policies", "series", "run_values"):
+    kept = "SELECT id FROM experiments WHERE status IN ('succeeded', 'cancelled')"
+    assert not cluster.query("SELECT 1 FROM chunks")
+    for table in ("cases", "policies", "series", "run_values"):
         assert not cluster.query(f"SELECT 1 FROM {table} WHERE experiment_id NOT IN ({kept})")
 
 

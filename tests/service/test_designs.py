@@ -39,8 +39,8 @@ def test_a_sweep_gives_the_sample_size(any_api, path):
 
 def test_power_comes_first_and_nothing_is_ranked(any_api, path):
     tables = body(any_api.get(f"{path}/tables"))["items"]
-    assert [table["name"] for table in tables] == ["decision", "by_arm", "notes"]
-    assert tables[0]["columns"][:5] == [
+    assert [table["name"] for table in tables] == ["answer", "decision", "by_arm", "notes"]
+    assert tables[1]["columns"][:5] == [
         "horizon",
         "policy",
         "power",

@@ -60,7 +60,7 @@ def test_a_frozen_database_opens(deploy, request, tmp_path, revision, store):
         now = body(client.get(f"{path}/results"))
         # Fields that were added since then have their defaults.
         cases = [CaseResult(**case).model_dump(mode="json") for case in then["cases"]]
-        assert now == then | {"cases": cases}
+        assert now == then | {"cases": cases, "partial": False}
         assert client.get(f"{path}/results.csv").status_code == 200
         assert client.get(f"{path}/runs.csv").status_code == 200
         if "trace" not in str(then["spec"]) and then["spec"]["mode"] == "simulate":
