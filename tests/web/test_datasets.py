@@ -46,8 +46,8 @@ def test_a_logs_columns_come_from_menus(visit, embedded):
     for name, column in (("action", "shown"), ("reward", "clicked"), ("propensity", "constant")):
         control(page, name).select_option(column)
     click(page, "age", "checkbox")
-    expect(estimate(page)).to_contain_text("Cases1")
-    assert draft(page)["problem"]["features"] == ["age"]
+    assert submitted_spec(page, embedded.client)["problem"]["features"] == ["age"]
+    expect(page.locator("main .card").first).to_have_attribute("aria-label", "Answer")
 
 
 def test_an_unused_dataset_can_be_deleted(visit, embedded):
