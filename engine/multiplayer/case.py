@@ -23,7 +23,9 @@ METRICS = (
     USES,
     Metric("collisions", "tick", "mean", "Collisions", "Each player on a shared arm counts once."),
     Metric("switches", "tick", "mean", "Switches", "How often a player has changed its arm."),
-    Metric("player_rewards", "player", "mean", "Reward", "What it has gained by the horizon."),
+    Metric(
+        "player_rewards", "player", "mean", "Player's reward", "What it has gained by the horizon."
+    ),
 )
 
 

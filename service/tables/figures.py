@@ -99,8 +99,9 @@ def place_rows(axis: str, shown: ShownCase) -> Iterator[Row]:
 
 def policy_rows(shown: ShownCase) -> Iterator[Row]:
     own = [metric for metric in shown.outline.metrics if not (metric.is_common or _group(metric))]
-    total = shown.outline.total
-    for policy in shown.policies.values():
+    total, ranking = shown.outline.total, shown.case.ranking
+    places = {label: place for place, label in enumerate(ranking.order if ranking else ())}
+    for policy in sorted(shown.policies.values(), key=lambda p: places.get(p.label, len(places))):
         final = vars(policy.final_regret) if policy.final_regret else {}
         yield {
             **_named(shown, policy),

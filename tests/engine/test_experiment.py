@@ -156,3 +156,9 @@ def test_the_catalog_explains_everything():
     entries = [*catalog().problems, *catalog().arms, *catalog().policies]
     assert all(entry.description for entry in entries)
     assert all(parameter.description for entry in entries for parameter in entry.parameters)
+
+
+def test_a_sweep_of_a_problems_field_is_told_its_path():
+    spec = {"problem": {"arms": [0.5]}, "policies": ["ucb1"], "horizon": 9}
+    with pytest.raises(SpecError, match=r"Did you mean `problem\.use_duration`"):
+        Experiment(spec | {"sweep": {"use_duration": [1, 2]}}).outcomes()
