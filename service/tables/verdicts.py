@@ -19,7 +19,9 @@ def answer(case: CaseResult, ranking: Ranking) -> str:
     if not rivals:
         return f"{best} is best. Its lead over {second}, {lead} {more} {ranking.by}, is clear."
     if pair.difference == 0:
-        return f"No single best: {best} and {second} share the {most} {ranking.by}."
+        level = [{own.a, own.b} for own in case.comparisons if own.difference == 0]
+        equals = [best, *(label for label in ranking.order if {best, label} in level)]
+        return f"No single best: {listed(equals)} share the {most} {ranking.by}."
     why = "is not clear" if pair.ci95 else "may be luck, as there is one run"
     return f"{best} has the {most} {ranking.by}, but its lead over {listed(rivals)} {why}."
 

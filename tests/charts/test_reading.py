@@ -186,3 +186,9 @@ def test_cases_are_listed_under_the_titles_of_their_panels(api):
     titles = [panel["title"]["text"] for panel in body(api.get(f"{path}/charts/regret"))["concat"]]
     assert body(api.get(f"{path}/charts"))["cases"] == titles
     assert titles[1] == "hard, horizon = 10"
+
+
+def test_all_policies_that_share_the_lead_are_named(api):
+    policies = [{"type": "fixed", "arm": 1, "label": name} for name in "abc"]
+    [[answer]] = tables(api, path_of(api, TINY | {"policies": policies}))["answer"]["rows"]
+    assert answer == "No single best: a, b and c share the least regret."

@@ -146,7 +146,9 @@ class FiniteSolver:
         profiles = [arm.profile for arm in self.indices(progress) if arm.profile is not None]
         if self.size.horizon or len(profiles) < len(self.bandit.kinds):
             return None
-        return relaxation_bound(self.bandit, profiles)
+        bound = relaxation_bound(self.bandit, profiles)
+        rounding = 1e-13 * max(np.abs(kind.rewards).max() for kind in self.bandit.kinds)
+        return 0.0 if bound is not None and abs(bound) < rounding else bound
 
     @remembered
     def joint_optimum(self, progress: Progress) -> tuple[Values, str]:
