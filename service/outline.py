@@ -164,8 +164,8 @@ class Outline:
         return self.planned_runs(case) if policy.runs is None else policy.runs
 
     def is_finished(self, case: CaseResult) -> bool:
-        # A policy that needs no runs never has any, so what is concluded counts too.
-        if not self.is_partial or case.comparisons or case.answer or is_unranked(case):
+        # A policy that can't be simulated never has runs, so what is concluded counts too.
+        if not self.is_partial or case.comparisons or case.answer:
             return True
         return all(self.runs(case, own) >= self.planned_runs(case) for own in case.policies)
 

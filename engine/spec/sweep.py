@@ -71,7 +71,7 @@ def with_value(node: Any, keys: list[str], value: JsonValue) -> Any:
     names = node if isinstance(node, dict) else type(node).model_fields
     fields = {name: own for name, own in dict(node).items() if name in names}
     if key not in fields:
-        if key in getattr(type(getattr(node, "problem", None)), "model_fields", ()):
+        if key in getattr(type(fields.get("problem")), "model_fields", ()):
             raise ValueError(f"Unknown key `{key}` in this path. Did you mean `problem.{key}`?")
         raise ValueError(f"Unknown key `{key}` in this path. {suggest(key, fields)}")
     return {**fields, key: with_value(fields[key], rest, value)}

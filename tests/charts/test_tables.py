@@ -84,7 +84,7 @@ def test_the_table_of_policies_holds_the_results(api):
     ] == [
         (*case["parameters"].values(), policy["label"], policy["final_regret"]["mean"])
         for case in results["cases"]
-        for policy in case["policies"]
+        for policy in sorted(case["policies"], key=lambda own: own["final_regret"]["mean"])
     ]
 
 

@@ -161,4 +161,4 @@ def test_the_catalog_explains_everything():
 def test_a_sweep_of_a_problems_field_is_told_its_path():
     spec = {"problem": {"arms": [0.5]}, "policies": ["ucb1"], "horizon": 9}
     with pytest.raises(SpecError, match=r"Did you mean `problem\.use_duration`"):
-        Experiment(spec | {"sweep": {"use_duration": [1, 2]}}).outcomes()
+        Experiment.accept(spec | {"sweep": {"use_duration": [1, 2]}}, {}.get, Limits())

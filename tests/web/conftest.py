@@ -30,6 +30,8 @@ def visit(browser):
         def check_message(message):
             causes = re.findall(r"(?:status of |net::)(\w+)", message.text)
             is_provoked = any(str(own) in causes for own in refusals)
+            # Results so far are refused until there are any, which depends on the machine's pace.
+            is_provoked |= "409" in causes and "partial=true" in message.location["url"]
             if message.type in ("error", "warning") and not is_provoked:
                 faults.append(message.text)
 

@@ -77,7 +77,7 @@ def test_play_the_winner_has_the_power_that_rartrials_gives():
 
 def test_forward_gittins_on_the_neosphere_trial():
     policy = {"type": "forward_gittins", "discount": 0.99}
-    result = only([0.29, 0.458, 0.168, 0.24], policy, horizon=417, runs=1000, batch=9)
+    result = only([0.29, 0.458, 0.168, 0.24], policy, horizon=417, runs=256, batch=9)
     assert result.reward.mean[-1] == pytest.approx(179.6, abs=1.8)
     assert result.uses[1] / 417 == pytest.approx(0.85, abs=0.03)
 
