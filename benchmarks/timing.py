@@ -49,8 +49,11 @@ def sized(client: httpx.Client, spec: Json, seconds: float = 1.2) -> Json:
     """The spec with enough runs to take about that long. This also compiles its loops."""
     for runs in (2, 64):
         run(client, spec | {"runs": runs, "horizon": 2000, "sweep": None})
-    trial = client.post("/v1/validate", json=spec | {"runs": 64}).json()["estimate"]["cpu_seconds"]
-    runs = math.ceil(64 * seconds / trial)
+    fewer, more = (
+        client.post("/v1/validate", json=spec | {"runs": runs}).json()["estimate"]["cpu_seconds"]
+        for runs in (64, 128)
+    )
+    runs = math.ceil(64 * seconds / (more - fewer))  # The difference leaves out compiling.
     return spec | {"runs": runs if runs < 32 else 64 * round(runs / 64 + 0.01)}
 
 

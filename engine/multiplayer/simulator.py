@@ -67,6 +67,7 @@ class MultiplayerSimulator:
         is_narrow = facts.arms <= _MOST_ARMS and self.window < MOST_ROWS
         is_scored = index.is_vectorised(facts) and not policy.is_central
         self.in_lanes = fast and is_narrow and is_scored
+        self._tables = _SEATS // self.seats
         self._width = 5 * len(ticks) + facts.arms + self.seats
         self._block_runs = max(1, _BLOCK_VALUES // (self._width + 10 * facts.arms))
 
@@ -75,8 +76,8 @@ class MultiplayerSimulator:
         sorting = scored_share * facts.arms * (1 + 1.5 * facts.plays)
         scoring = speed.arm_nanoseconds * (1 + facts.arms * scored_share) + 0.3 * facts.arms + 40
         if self.in_lanes:
-            sorting *= min(1, 0.1 + environment.rivals)
-            scoring = facts.arms * speed.in_lanes + 30 + 60 / self.seats
+            sorting *= min(1, 0.02 + environment.rivals / 2)
+            scoring = facts.arms * speed.in_lanes + 12 + 60 / self.seats
         paths = 20 * facts.arms * environment.has_paths
         samples = self.seats * environment.sample_nanoseconds
         return 1e-9 * (self.learners * (scoring + sorting) + samples + paths)
@@ -92,7 +93,8 @@ class MultiplayerSimulator:
         starting = 1e-7 * (self._width + self.learners * (10 + facts.arms / 5))
         packing = _PACKING_SECONDS * (_SEATS if self.in_lanes else self.learners)
         memory = self.learners * each + 24 * _BLOCK_VALUES
-        return Effort(ticks + starting + packing / self._block_runs, memory, 1, packing)
+        grain = self._tables if self.in_lanes else 1
+        return Effort(ticks + starting + packing / self._block_runs, memory, grain, packing)
 
     def blocks(self, runs: range, progress: Progress) -> Iterator[Recorded]:
         for first in range(0, len(runs), self._block_runs):
@@ -115,7 +117,7 @@ class MultiplayerSimulator:
     def _play(self, runs: range, log: Any, log_offset: int, done: Progress) -> tuple[Outcomes, int]:
         environment, facts = self.environment, self.facts
         self.index.tabulate(facts, cancel_only(done))
-        tables = min(len(runs), _SEATS // self.seats) if self.in_lanes and not len(log) else 0
+        tables = min(len(runs), self._tables) if self.in_lanes and not len(log) else 0
         rows, learners = len(runs) + -len(runs) % (tables or 1), self.learners * (tables or 1)
         board = Board.of(facts.arms, tables * self.seats)
         # Players hold the addresses of these.

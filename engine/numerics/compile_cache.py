@@ -13,8 +13,9 @@ import pickle
 import secrets
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -26,6 +27,8 @@ from platformdirs import user_cache_path
 
 DIRECTORY = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("manyarms"))
 MAX_BYTES = 2**29
+# A process marks what it has begun to compile, and others wait up to so long from then.
+_BEGUN, _PATIENCE_SECONDS = ".begun", 8
 _LIBRARIES = {"llvmlite", "numba", "numpy", "scipy", *sys.stdlib_module_names} - {"__main__"}
 
 # numba tells closures of one name apart by this counter. Were it to start at 1 in each process,
@@ -40,25 +43,30 @@ class CompileCache(caching.NullCache):  # type: ignore[misc]
     def load_overload(self, signature: object, context: Any) -> object:
         context.refresh()
         path = self._path(signature, context.codegen())
+        _await_others(path)
         try:
             parts = pickle.loads(path.read_bytes())
         except OSError, EOFError, pickle.UnpicklingError:  # A power cut can leave part of a file.
+            with suppress(OSError):
+                DIRECTORY.mkdir(parents=True, exist_ok=True)
+                path.with_suffix(_BEGUN).write_text(str(os.getpid()))
             return None
         with suppress(OSError):
             path.touch()
         return compiler.CompileResult._rebuild(context, *parts)
 
     def save_overload(self, signature: object, compiled: Any) -> None:
-        if compiled.library.has_dynamic_globals:  # Addresses hold only in this process.
-            return
+        path = self._path(signature, compiled.codegen)
         # Without a place to write, each process compiles for itself.
-        with suppress(OSError):
-            DIRECTORY.mkdir(parents=True, exist_ok=True)
+        with suppress(OSError), ExitStack() as cleanup:
+            cleanup.callback(path.with_suffix(_BEGUN).unlink, missing_ok=True)
+            if compiled.library.has_dynamic_globals:  # Addresses hold only in this process.
+                return
             with tempfile.NamedTemporaryFile(suffix=".nbc", dir=DIRECTORY, delete=False) as file:
                 file.write(serialize.dumps(compiled._reduce()))
                 file.flush()
                 os.fsync(file)
-            Path(file.name).replace(self._path(signature, compiled.codegen))
+            Path(file.name).replace(path)
             _drop_least_recently_used()
 
     def _path(self, signature: object, codegen: Any) -> Path:
@@ -66,6 +74,15 @@ class CompileCache(caching.NullCache):  # type: ignore[misc]
         toolchain = (sys.version, numba.__version__, np.__version__, codegen.magic_tuple())
         name = digest((self._function, arguments, toolchain, numba.config.BOUNDSCHECK))
         return DIRECTORY / f"{self._function.__name__}-{name}.nbc"
+
+
+def _await_others(path: Path) -> None:
+    mark = path.with_suffix(_BEGUN)
+    with suppress(OSError):
+        while not path.exists() and mark.read_text() != str(os.getpid()):
+            if not 0 <= time.time() - mark.stat().st_mtime + 1 < _PATIENCE_SECONDS:
+                return
+            time.sleep(0.05)
 
 
 def _drop_least_recently_used() -> None:
