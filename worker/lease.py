@@ -26,23 +26,17 @@ class Lease:
     When the worker is told to stop, that thread hands the chunk back, wherever the computation is.
     """
 
-    def __init__(
-        self,
-        database: Database,
-        claim: Claim,
-        seconds: float,
-        stopping: Flag,
-        on_compiling: Callable[[str], None],
-    ) -> None:
+    def __init__(self, database: Database, claim: Claim, seconds: float, stopping: Flag) -> None:
         self.claim = claim
         self.share_done = 0.0
+        self.on_compiling: Callable[[], None] = lambda: None
         self.log = logging.LoggerAdapter(
             logging.getLogger(__name__), {"experiment": claim.experiment_id, "chunk": claim.number}
         )
         self._database = database
         self._seconds = seconds
         self._stopping = stopping
-        self._on_compiling, self._thread = on_compiling, threading.get_ident()
+        self._thread = threading.get_ident()
         self._lost = False
         self._over = threading.Event()
 
@@ -80,7 +74,7 @@ class Lease:
                 self._release()
                 return
             if compiles := is_compiling(self._thread):
-                self._on_compiling(self.claim.experiment_id)
+                self.on_compiling()
             with suppress(*OUTAGES):
                 news = self.share_done, compiles
                 self._lost = not chunks.renew(self._database, self.claim, self._seconds, *news)

@@ -62,6 +62,7 @@ class Runner:
         # Threads die together, so a chunk's last attempt must run alone for the blame to be fair.
         self.one_at_a_time = False
         self.on_compiling: Callable[[str], None] = lambda experiment_id: None
+        """Told of an experiment that compiles, and has policies that others could take."""
 
     def work(self) -> None:
         """Run chunks until none is pending."""
@@ -124,11 +125,12 @@ class Runner:
     def _execute(
         self, claim: Claim, load: Callable[[str], Experiment | None], hosts: tuple[Lease, ...]
     ) -> None:
-        lease = Lease(self._database, claim, self._lease_seconds, self._stopping, self.on_compiling)
-        with lease:
+        with Lease(self._database, claim, self._lease_seconds, self._stopping) as lease:
             try:
                 if not (experiment := lease.patiently(lambda: load(claim.experiment_id))):
                     raise LeaseLostError
+                if len(experiment.spec.policies) > 1:
+                    lease.on_compiling = partial(self.on_compiling, claim.experiment_id)
                 self._compute(experiment, lease, self._sharing(lease, hosts))
             except LeaseLostError:
                 lease.log.info("Chunk dropped, since its lease has ended")
