@@ -125,18 +125,20 @@ class SimulatedCase:
     def parts(self) -> Iterator[Part]:
         """Each policy's runs in equal ranges of about `PART_SECONDS`."""
         yield Part(0, 0, 0, self.outline_cost().cpu_seconds)
+        # Or one chunk would hold the series of hundreds of cases at once.
+        tallying = 4 * _FIGURE_SECONDS * len(self.ticks)
         for policy, simulator in enumerate(self.simulators):
             run_seconds, _, grain, setup_seconds = simulator.effort()
             # A worker may have to set up again, so a part is at least worth that.
             seconds, start = max(PART_SECONDS, setup_seconds), 0
             if self._waiting_samples(run_seconds) < self._samples:
                 start = min(self.runs, math.ceil(QUANTILE_RUNS / grain) * grain)
-                yield Part(policy, 0, start, start * run_seconds)
+                yield Part(policy, 0, start, start * run_seconds + tallying)
             grains = math.ceil((self.runs - start) / grain)
             count = min(grains, int((self.runs - start) * run_seconds / seconds) + 1)
             edges = (start + grains * part // count * grain for part in range(count))
             for first, end in pairwise([*edges, self.runs]):
-                yield Part(policy, first, end - first, (end - first) * run_seconds)
+                yield Part(policy, first, end - first, (end - first) * run_seconds + tallying)
 
     @property
     def _samples(self) -> int:

@@ -28,7 +28,7 @@ from platformdirs import user_cache_path
 DIRECTORY = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("manyarms"))
 MAX_BYTES = 2**29
 # A process marks what it has begun to compile, and others wait up to so long from then.
-_BEGUN, _PATIENCE_SECONDS = ".begun", 8
+_BEGUN, _PATIENCE_SECONDS = ".begun", 20
 _LIBRARIES = {"llvmlite", "numba", "numpy", "scipy", *sys.stdlib_module_names} - {"__main__"}
 
 # numba tells closures of one name apart by this counter. Were it to start at 1 in each process,
