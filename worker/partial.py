@@ -7,12 +7,12 @@ import sqlalchemy as sa
 
 from engine.cases.case import Outcome
 from engine.metrics.results import CaseResult
-from engine.version import family_version
 from worker.store import results
 from worker.store.database import Database
 from worker.store.experiments import Record, abandon
 from worker.store.loading import load_experiment
 from worker.store.tables import ChunkState, Status, chunks, experiments
+from worker.store.workers import build, can_run
 
 _IS_DONE = (chunks.c.state == ChunkState.DONE) & (chunks.c.experiment_id == sa.bindparam("id"))
 _DONE = sa.select(chunks.c.number).where(_IS_DONE).order_by(chunks.c.number)
@@ -24,6 +24,11 @@ _IS_CANCELLED = (
 )
 
 
+def _can_merge(record: Record) -> bool:
+    """Only the version of its family that wrote the payloads can read them."""
+    return can_run(build(), record.engine_version.split()[0])
+
+
 def _outcomes(database: Database, record: Record) -> Iterator[Outcome]:
     def payloads() -> Iterator[bytes]:
         for (number,) in done:
@@ -32,8 +37,7 @@ def _outcomes(database: Database, record: Record) -> Iterator[Outcome]:
                 yield payload
 
     done = database.read(_DONE, id=record.id)
-    experiment = load_experiment(database, record.id) if done else None
-    if experiment and family_version(experiment.family) in record.engine_version.split():
+    if done and _can_merge(record) and (experiment := load_experiment(database, record.id)):
         yield from experiment.merge(payloads())
 
 
@@ -50,7 +54,7 @@ def cancel(database: Database, record: Record) -> None:
     """Stop it, and store what it had computed as results, which later engines can read too."""
     is_full = database.is_full()
     database.make_room()
-    if not abandon(database, record.id, Status.CANCELLED) or is_full:
+    if not abandon(database, record.id, Status.CANCELLED) or is_full or not _can_merge(record):
         return
     for batch in results.batches(record.id, _outcomes(database, record)):
         with database.transaction() as connection:

@@ -15,8 +15,9 @@ from engine.experiment import Chunk, Experiment
 from tests.support.client import TINY
 from tests.support.deployment import clean_environment
 from tests.support.servers import Postgres
+from worker.partial import cancel
 from worker.settings import Settings, StartupError
-from worker.store import chunks, experiments, recovery, removal, results
+from worker.store import chunks, experiments, recovery, removal, results, tables
 from worker.store.chunks import LeaseLostError
 from worker.store.database import Database
 from worker.store.experiments import DatasetGoneError, QueueFullError
@@ -179,3 +180,13 @@ def test_a_refused_submission_stores_nothing(database):
     with pytest.raises(DatasetGoneError):
         experiments.submit(database, reader, [Chunk(b"parts", 1.0)], None, 10)
     assert experiments.active_count(database) == 1
+
+
+def test_cancelling_keeps_the_chunks_of_another_engine_version(database):
+    experiment_id = submit(database, 3)
+    chunks.complete(database, claim(database), b"payload", 1.0)
+    cancel(database, experiments.find(database, experiment_id)._replace(engine_version="other"))
+    assert experiments.find(database, experiment_id).status == "cancelled"
+    assert database.read(tables.chunks.select().with_only_columns(tables.chunks.c.payload)) == [
+        (b"payload",)
+    ]
