@@ -29,6 +29,7 @@ from engine.numerics.jit import machine_code, method_dispatcher
 # So that no vector straddles two cache lines.
 _LINE = 64
 _SCALARS: dict[type, type] = {bool: np.bool_, int: np.int64, float: np.float64}
+_NUMBERS = (int, float, np.generic)
 
 
 class Slot(NamedTuple):
@@ -56,7 +57,8 @@ class StructType(types.Type):
 
 
 _TYPES: dict[str, StructType] = {}
-_struct_type: Callable[..., StructType] = cache(StructType)
+# Hashing numba's types is slow, and each exists only once.
+_BY_IDENTITY: dict[tuple[object, ...], StructType] = {}
 
 
 def _named(name: str) -> StructType:
@@ -69,44 +71,70 @@ def _dtype(kind: Any) -> Any:
     return kind.dtype if isinstance(kind, StructType) else np.dtype(str(kind))
 
 
-def _members(value: Any) -> dict[str, Any]:
+def _members(value: Any) -> Any:
     if isinstance(value, tuple):
-        return dict(value._asdict())  # type: ignore[attr-defined]
-    return dict(value.members() if hasattr(value, "members") else vars(value))
+        return dict(zip(value._fields, value, strict=True))  # type: ignore[attr-defined]
+    return value.members() if hasattr(value, "members") else vars(value)
 
 
 _array_type = cache(lambda dtype, axes: types.Array(numba.from_dtype(dtype), axes, "C"))
+_number_type = cache(lambda kind: numba.from_dtype(np.dtype(_SCALARS.get(kind, kind))))
 
 
 def _type_of(value: Any) -> Any:
+    if isinstance(value, _NUMBERS):
+        return _number_type(type(value))
     if isinstance(value, np.ndarray):
         return _array_type(value.dtype, value.ndim)
-    if isinstance(value, int | float | np.generic):
-        return numba.from_dtype(np.dtype(_SCALARS.get(type(value), type(value))))
-    constants = value._fields if isinstance(value, tuple) else getattr(value, "constants", ())  # type: ignore[attr-defined]
-    members = ((name, _type_of(own), name in constants) for name, own in _members(value).items())
-    struct = _struct_type(type(value), tuple(members))
-    _TYPES[struct.name] = struct
-    return struct
+    members = _members(value)
+    kinds = list(map(_type_of, members.values()))
+    if (key := (type(value), *members, *map(id, kinds))) not in _BY_IDENTITY:
+        constants = members if isinstance(value, tuple) else getattr(value, "constants", ())
+        fixed = [name in constants for name in members]
+        struct = StructType(type(value), tuple(zip(members, kinds, fixed, strict=True)))
+        _BY_IDENTITY[key] = _TYPES[struct.name] = struct
+    return _BY_IDENTITY[key]
 
 
-def _leaves(value: Any, path: tuple[str, ...] = ()) -> list[tuple[tuple[str, ...], Any, bool]]:
-    """Each number and array with its path, and whether it is an array to be copied."""
-    leaves = []
+def _leaves(value: Any) -> list[tuple[Any, bool]]:
+    """Each number and array, and whether it is an array to be copied."""
+    leaves, scratch = [], getattr(value, "scratch", ())
     for name, own in _members(value).items():
-        if isinstance(own, int | float | np.generic | np.ndarray):
-            is_shared = isinstance(value, tuple) or name in getattr(value, "shared", ())
-            if name in getattr(value, "scratch", ()):
-                own, is_shared = np.zeros(np.shape(own), np.result_type(own)), True
-            leaves.append(((*path, name), own, isinstance(own, np.ndarray) and not is_shared))
+        if isinstance(own, _NUMBERS):
+            leaves.append((own, False))
+        elif not isinstance(own, np.ndarray):
+            leaves += _leaves(own)
+        elif name in scratch:
+            leaves.append((np.zeros(own.shape, own.dtype), False))
         else:
-            leaves += _leaves(own, (*path, name))
+            is_shared = isinstance(value, tuple) or name in getattr(value, "shared", ())
+            leaves.append((own, not is_shared))
     return leaves
+
+
+@cache
+def _leaf_slots(struct: StructType) -> list[Slot]:
+    """In the order of `_leaves`, with offsets from the outermost header."""
+    slots = []
+    for slot in struct.slots.values():
+        if isinstance(slot.kind, StructType):
+            inner = _leaf_slots(slot.kind)
+            slots += [own._replace(offset=own.offset + slot.offset) for own in inner]
+        else:
+            slots.append(slot)
+    return slots
+
+
+@cache
+def _flat_header(struct: StructType) -> Any:
+    """One assignment to it writes every leaf."""
+    fields = {str(own.offset): (_dtype(own.kind), own.offset) for own in _leaf_slots(struct)}
+    return np.dtype({"<copy>": (("i8", 2), 0), **fields})
 
 
 def packed_bytes(value: object) -> int:
     """The memory that its arrays take once it is packed."""
-    return sum(getattr(own, "nbytes", 0) * (1 + 2 * copied) for _, own, copied in _leaves(value))
+    return sum(getattr(own, "nbytes", 0) * (1 + 2 * copied) for own, copied in _leaves(value))
 
 
 def aligned_zeros(size: int) -> Any:
@@ -120,42 +148,35 @@ class Packed:
     def __init__(self, value: object) -> None:
         self._numba_type_ = struct = _type_of(value)
         self._leaves, size, places = _leaves(value), struct.dtype.itemsize, {}
-        for path, own, is_copied in self._leaves:
+        for number, (own, is_copied) in enumerate(self._leaves):
             if is_copied:
-                places[path] = size = size + -size % (_LINE if own.nbytes > 4 * _LINE else 8)
+                places[number] = size = size + -size % (_LINE if own.nbytes > 4 * _LINE else 8)
                 size += own.nbytes
         size += -size % _LINE
         self._places = places
         self._buffer = buffer = aligned_zeros(2 * size)
-        self._header = header = buffer[: struct.dtype.itemsize].view(struct.dtype)[0]
+        self._header = buffer[: struct.dtype.itemsize].view(struct.dtype)[0]
         self.address = buffer.ctypes.data
-        header["<copy>"] = self.address + size, size
-        for path, own, is_copied in self._leaves:
-            holder = header
-            for name in path[:-1]:
-                holder = holder[name]
+        fields, memory = [(self.address + size, size)], buffer.data
+        for number, (own, is_copied) in enumerate(self._leaves):
             if is_copied:
-                buffer[places[path] :][: own.nbytes] = own.ravel().view(np.uint8)
-                holder[path[-1]] = self.address + places[path], *own.shape
+                memory[places[number] : places[number] + own.nbytes] = own.tobytes()
+                own = self.address + places[number], *own.shape
             elif isinstance(own, np.ndarray):
-                assert own.flags.c_contiguous, path
-                holder[path[-1]] = own.ctypes.data, *own.shape
-            else:
-                holder[path[-1]] = own
+                assert own.flags.c_contiguous
+                own = own.ctypes.data, *own.shape
+            fields.append(own)
+        np.ndarray(1, _flat_header(struct), buffer)[0] = tuple(fields)
         buffer[size:] = buffer[:size]
 
     def variables(self) -> Iterator[Any]:
         """Views of each array and number, but for the numbers in a NamedTuple."""
-        for path, own, is_copied in self._leaves:
+        pairs = zip(self._leaves, _leaf_slots(self._numba_type_), strict=True)
+        for number, ((own, is_copied), slot) in enumerate(pairs):
             if isinstance(own, np.ndarray):
-                yield self._buffer[self._places[path] :][: own.nbytes] if is_copied else own
-                continue
-            kind, start, is_constant = self._numba_type_, 0, False
-            for name in path:
-                kind, offset, is_constant = kind.slots[name]
-                start += offset
-            if not is_constant:
-                yield self._buffer[start:][: _dtype(kind).itemsize]
+                yield self._buffer[self._places[number] :][: own.nbytes] if is_copied else own
+            elif not slot.is_constant:
+                yield self._buffer[slot.offset :][: _dtype(slot.kind).itemsize]
 
     def overrides(self, method: Callable[..., Any]) -> bool:
         return getattr(self._numba_type_.owner, method.__name__) is not method

@@ -5,8 +5,10 @@ get equally many samples. The passes are separate loops since only simple ones v
 """
 
 import math
+from functools import cache
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from engine.arms.laws import Record
 from engine.numerics.draws import bits
@@ -16,6 +18,7 @@ from engine.policies.agent import Agent, mean_and_width, tie_break
 from engine.policies.arrivals import ring_size
 from engine.policies.base import StochasticPolicy
 
+# A set of lanes is the bits of one integer.
 LANES = 64
 # With more arms, the lanes' arrays no longer fit the processor's cache.
 MOST_ARMS = 400
@@ -27,8 +30,19 @@ _TIE = 2**32
 
 def lane_arrays(**names_by_type: str) -> np.ndarray:
     """One record of arrays. Their offsets are then fixed, so the compiler sees no overlap."""
-    kinds = names_by_type.items()
-    return np.zeros(1, [(name, kind, LANES) for kind, names in kinds for name in names.split()])
+    return np.zeros(1, _record_type(*names_by_type.items()))
+
+
+@cache
+def _record_type(*kinds: tuple[str, str]) -> np.dtype:
+    return np.dtype([(name, kind, LANES) for kind, names in kinds for name in names.split()])
+
+
+@jit_inline
+def take_lane(lanes: int) -> tuple[np.uint64, int]:
+    """The first of a set, and the rest. Finding the set vectorises, where a branch would not."""
+    lane = trailing_zeros(lanes)
+    return np.uint64(lane), lanes ^ (1 << lane)
 
 
 class Lanes:
@@ -106,18 +120,21 @@ class Lanes:
                 best, choice = _compare(work.best[lane], work.choice[lane], a[lane], arm)
                 # Adding 0 keeps it from becoming a masked store, which is slow on some processors.
                 work.best[lane], work.choice[lane] = best + 0.0, choice
+        tied = 0
         for lane in range(width):
-            if work.choice[lane] >= _TIE:
-                work.choice[lane] = self._break_tie(lane, work.best[lane], work.choice[lane], play)
+            tied |= (work.choice[lane] >= _TIE) << lane
+        while tied:
+            one, tied = take_lane(tied)
+            work.choice[one] = self._break_tie(one, work.best[one], work.choice[one], play)
 
-    def _break_tie(self, lane: int, best: float, choice: int, play: int) -> int:
-        agent, arm = self.agent, choice & (_TIE - 1)
+    def _break_tie(self, lane: np.uint64, best: float, choice: int, play: int) -> int:
+        agent, arm = self.agent, 0
         key = bits(agent.run_keys[lane], agent.decisions)
-        ties = 1 + tie_break(key, choice // _TIE + (best > -math.inf), play)
-        while ties:
-            ties -= agent.score[np.uint64(arm * self.width + lane)] == best
-            arm += 1
-        return arm - 1
+        skipped = tie_break(key, choice // _TIE + (best > -math.inf), play)
+        for other in range(agent.arms):
+            skipped -= agent.score[np.uint64(other * self.width) + lane] == best
+            arm += skipped >= 0
+        return arm
 
 
 @jit_inline

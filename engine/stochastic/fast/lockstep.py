@@ -20,14 +20,16 @@ from engine.metrics.declarations import Runs
 from engine.numerics.draws import bits, run_key
 from engine.numerics.jit import jit_inline, jit_outline, lean_kernel
 from engine.numerics.structs import BoundMethod, Packed, call, restore
-from engine.policies.lanes import Lanes, lane_arrays
+from engine.policies.lanes import Lanes, lane_arrays, take_lane
 from engine.policies.learner import signal_of
 from engine.spec.schema import Ints
 from engine.stochastic.regret import cancelled, worth_at, worth_of
 from engine.stochastic.run import Options, RunArrays
 
-# All that a Bernoulli arm needs, by column, in half a cache line.
-_BINARY_ARM = np.dtype([("key", "u8"), ("drawn", "i8"), ("chance", "f8"), ("gap", "f8")])
+# All that a Bernoulli arm needs, by column. A lane holds a copy until it takes another arm.
+_BINARY_ARM = np.dtype(
+    [("key", "u8"), ("drawn", "i8"), ("chance", "f8"), ("gap", "f8"), ("best", "f8")]
+)
 
 
 class Group:
@@ -43,10 +45,10 @@ class Group:
         self.problem, self.out, self.lanes, self.scale = problem, out, lanes, scale
         self._laws = problem.laws.ravel()
         self.state = lane_arrays(
-            u8="run_key key first_law",
+            u8="run_key key first_law held",
             i8="checkpoint drawn",
             f8="tick due regret reward sample chance gap worth measure best_mean "
-            "gain loss size best best_earlier",
+            "gain loss size best bests held_gap",
         )
         self.is_binary = bool((problem.laws["kind"] == BERNOULLI).all()) and scale[:2] == (0, 1)
         self.binary_arms = np.zeros(len(problem.sources), _BINARY_ARM)
@@ -64,6 +66,7 @@ class Group:
         for lane in range(width):
             key = run_key(problem.seed, problem.first_run + row + lane)
             state.run_key[lane], state.due[lane] = key, problem.checkpoints[0]
+            state.held[lane] = lane
             state.first_law[lane] = min(row + lane, runs - 1) * phases * arms
             self.lanes.agent.run_keys[lane] = bits(key, POLICY_STREAM)
             for arm in range(arms):
@@ -76,7 +79,16 @@ class Group:
             for lane in range(self.lanes.width):
                 column, law = arm * self.lanes.width + lane, self.law(lane, arm)
                 own = self.binary_arms[column]
-                own.key, own.chance, own.gap = self.problem.sources[column].key, law.first, law.gap
+                own.key, own.chance = self.problem.sources[column].key, law.first
+                own.gap, own.best = law.gap, law.best
+        for lane in range(self.lanes.width):
+            self.hold(np.uint64(lane), self.state[0].held[lane])
+
+    def hold(self, lane: np.uint64, column: np.uint64) -> None:
+        state, arm = self.state[0], self.binary_arms[column]
+        self.binary_arms[state.held[lane]].drawn = state.drawn[lane]
+        state.held[lane], state.key[lane], state.drawn[lane] = column, arm.key, arm.drawn
+        state.chance[lane], state.held_gap[lane], state.best[lane] = arm.chance, arm.gap, arm.best
 
     def law(self, lane: int, arm: int) -> Record:
         return self._laws[self.state[0].first_law[lane] + np.uint64(arm)]
@@ -107,7 +119,7 @@ def advance_together(group: Group, options: Options, decisions: int) -> bool:
             else:
                 _sample(group, arms, row)
             if options.plays > 1:
-                _add_play(group, arms, row, play)
+                _add_play(group, row, play)
             if group.measure.code:
                 _choose_measures(group, arms, row)
             if options.moves:
@@ -131,12 +143,14 @@ def advance_together(group: Group, options: Options, decisions: int) -> bool:
 
 @jit_outline
 def _sample_binary(group: Group, row: Record) -> None:
-    state, width = group.state[0], group.lanes.width
+    state, width, switched = group.state[0], group.lanes.width, 0
     for lane in range(width):
-        arm = group.binary_arms[row.column[lane]]
-        state.key[lane], state.chance[lane], state.gap[lane] = arm.key, arm.chance, arm.gap
-        state.drawn[lane] = arm.drawn = arm.drawn + 1
+        switched |= (row.column[lane] != state.held[lane]) << lane
+    while switched:
+        one, switched = take_lane(switched)
+        group.hold(one, row.column[one])
     for lane in range(width):
+        state.drawn[lane], state.gap[lane] = state.drawn[lane] + 1, state.held_gap[lane]
         sample = bernoulli_sample(state.chance[lane], state.key[lane], state.drawn[lane])
         state.sample[lane] = row.signal[lane] = sample
 
@@ -147,20 +161,19 @@ def _sample(group: Group, arms: Ints, row: Record) -> None:
     for lane in range(group.lanes.width):
         law, source = group.law(lane, arms[lane]), problem.sources[row.column[lane]]
         sample = next_sample(law, problem.data, source, state.run_key[lane], tick)
-        state.sample[lane], state.gap[lane] = sample, law.gap
+        state.sample[lane], state.gap[lane], state.best[lane] = sample, law.gap, law.best
         row.signal[lane] = signal_of(group.scale, sample, source)
 
 
 @jit_inline
-def _add_play(group: Group, arms: Ints, row: Record, play: int) -> None:
-    """After the last play, `sample` and `gap` are sums over all."""
+def _add_play(group: Group, row: Record, play: int) -> None:
+    """After the last play, `sample` and `gap` are sums over all, as `bests` is of `best`."""
     state, width = group.state[0], group.lanes.width
     for lane in range(width):
         group.lanes.agent.score[row.column[lane]] = math.nan
-        earlier = state.best_earlier[lane] + state.best[lane] if play else 0.0
-        state.best_earlier[lane], state.best[lane] = earlier, group.law(lane, arms[lane]).best
     for lane in range(width):
         gap, is_later = state.gap[lane], play > 0
+        state.bests[lane] = is_later * state.bests[lane] + state.best[lane]
         state.gain[lane] = state.sample[lane] = is_later * state.gain[lane] + state.sample[lane]
         state.loss[lane] = is_later * state.loss[lane] + gap
         state.size[lane] = is_later * state.size[lane] + abs(gap)
@@ -210,19 +223,16 @@ def _act(state: Record, width: int, use_duration: float) -> bool:
     return due > 0
 
 
-@jit_inline
-def _fill(group: Group, lane: int, checkpoint: int, plays: int) -> None:
-    """Less the part of the latest use that lies beyond the checkpoint."""
-    state, out, cell = (
-        group.state[0],
-        group.out,
-        (np.uint64(checkpoint), np.uint64(group.row + lane)),
-    )
-    beyond = state.tick[lane] - group.problem.checkpoints[np.uint64(checkpoint)]
-    best = state.best_earlier[lane] + group.law(lane, group.lanes.work[0].choice[lane]).best
-    out.regret[cell] = state.regret[lane] - state.gap[lane] * beyond
-    out.reward[cell] = state.reward[lane] - state.sample[lane] * beyond
-    out.best_arm_rate[cell] = best / plays if plays > 1 else best
+@jit_outline
+def _fill(group: Group, first: int, end: int, checkpoint: int, plays: int) -> None:
+    """For those lanes, less the part of the latest use that lies beyond the checkpoint."""
+    state, out, tick = group.state[0], group.out, group.problem.checkpoints[checkpoint]
+    regret, reward = out.regret[checkpoint, group.row :], out.reward[checkpoint, group.row :]
+    rate, best = out.best_arm_rate[checkpoint, group.row :], state.bests if plays > 1 else state.best
+    for lane in range(np.uint64(first), np.uint64(end)):
+        regret[lane] = state.regret[lane] - state.gap[lane] * (state.tick[lane] - tick)
+        reward[lane] = state.reward[lane] - state.sample[lane] * (state.tick[lane] - tick)
+        rate[lane] = best[lane] / plays
 
 
 @jit_outline
@@ -232,8 +242,7 @@ def _record(group: Group, plays: int) -> bool:
     if not group.measure.code:
         shared = state.checkpoint[0]
         while shared < len(checkpoints) - 1 and state.tick[0] >= checkpoints[shared]:
-            for lane in range(group.lanes.width):
-                _fill(group, lane, shared, plays)
+            _fill(group, 0, group.lanes.width, shared, plays)
             shared += 1
         for lane in range(group.lanes.width):
             state.due[lane], state.checkpoint[lane] = checkpoints[shared], shared
@@ -242,7 +251,7 @@ def _record(group: Group, plays: int) -> bool:
     for lane in range(group.lanes.width):
         due, checkpoint = state.due[lane], state.checkpoint[lane]
         while state.tick[lane] >= due:
-            _fill(group, lane, checkpoint, plays)
+            _fill(group, lane, lane + 1, checkpoint, plays)
             checkpoint += 1
             if checkpoint < len(checkpoints):
                 due = float(checkpoints[np.uint64(checkpoint)])
@@ -256,6 +265,7 @@ def _record(group: Group, plays: int) -> bool:
 
 @jit_inline
 def _count_actions(group: Group, lane: int) -> None:
+    group.hold(np.uint64(lane), group.state[0].held[lane])
     for arm in range(group.lanes.agent.arms):
         column, cell = arm * group.lanes.width + lane, (arm, group.row + lane)
         drawn = group.problem.sources[column].drawn + group.binary_arms[column].drawn
