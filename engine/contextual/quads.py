@@ -31,7 +31,7 @@ def padded(length: int) -> int:
 def padded_zeros(*shape: int) -> Floats:
     """With the last axis padded, and no quad across two cache lines."""
     shape = (*shape[:-1], padded(shape[-1]))
-    zeros: Floats = aligned_zeros(8 * math.prod(shape)).view(float).reshape(shape)
+    zeros: Floats = aligned_zeros(shape, float)
     return zeros
 
 

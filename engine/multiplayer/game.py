@@ -15,7 +15,7 @@ from engine.arms.laws import (
     restart,
 )
 from engine.multiplayer.player import Player
-from engine.numerics.draws import bits, run_key
+from engine.numerics.draws import advanced, bits, run_key
 from engine.numerics.jit import jit_outline, lean_kernel
 from engine.numerics.structs import call, packed_at, restore
 from engine.policies.learner import signal_of
@@ -58,9 +58,12 @@ class GameSetting(NamedTuple):
 
 # One run in progress. `loss` and `colliding` are those of one tick, as its players now sit.
 _TABLE = np.dtype(
-    [("key", "u8"), ("seated_at", "i8")]
+    [("key", "u8")]
     + [(name, "f8") for name in ("regret", "loss", "collisions", "colliding", "switches")]
 )
+# An arm is drawn once in each tick that it has a crowd. So it counts its `draws` less the tick
+# while it has one, and nothing needs to change until a player moves. So too for `uses`.
+_ARM = np.dtype([("crowd", "i8"), ("draws", "i8"), ("uses", "i8")])
 
 
 class Game:
@@ -74,11 +77,11 @@ class Game:
         self.arms, self.seats = arms, seats = out.uses.shape[1], out.player_rewards.shape[1]
         self.row = self.tick = self.checkpoint = 0
         self.sources = np.zeros((tables, arms), SOURCE)
-        self.crowd, self.worth = np.zeros(arms, np.int64), np.zeros(arms)
+        self.tallies: Records = np.zeros((tables, arms), _ARM)
         # For each seat, what it needs of its arm from one move to the next.
-        self.chosen, self.drawn = np.zeros((2, tables * seats), np.int64)
-        self.key = np.zeros(tables * seats, np.uint64)
-        self.chance, self.is_alone, self.part = np.zeros((3, tables * seats))
+        self.chosen = np.zeros(tables * seats, np.int64)
+        self.key, self.is_alone = np.zeros(tables * seats, np.uint64), np.ones(tables * seats)
+        self.chance, self.worth, self.part = np.zeros((3, tables * seats))
         self.sample, self.signal, self.gained = np.zeros((3, tables * seats))
 
     def law(self, table: int, arm: int | np.uint64) -> Record:
@@ -101,58 +104,46 @@ class Game:
                 player.start(bits(bits(key, POLICY_STREAM), number))
             for arm in range(self.arms):
                 restart(self.sources[table, arm], key, arm)
+            for seat in range(table * self.seats, (table + 1) * self.seats):
+                self._sit(table, np.uint64(seat), np.uint64(0))
 
-    def move(self, player: Player) -> None:
+    def move(self, player: Player, table: int, seat: np.uint64) -> bool:
+        """Have it choose, and say whether it changes arms. `seat` is its first."""
         player.learner.agent.tick = player.learner.agent.decisions = self.tick
+        player.collided, moved = not self.is_alone[seat], False
         call(player.move, player)
-
-    def has_moved(self, player: Player, seat: int) -> bool:
-        """`seat` is its first."""
-        moved = self.tick == 0 or self.setting.has_paths
-        for place in range(len(player.chosen)):
-            moved |= player.chosen[place] != self.chosen[np.uint64(seat + place)]
+        for arm in player.chosen:
+            if arm != self.chosen[seat]:
+                self._leave(table, seat)
+                self._sit(table, seat, np.uint64(arm))
+                self.tables[table].switches += self.tick > 0
+                moved = True
+            seat += np.uint64(1)
         return moved
 
-    @jit_outline
-    def count_uses(self, table: int) -> None:
-        uses, own = self.out.uses[self.row + table], self.tables[table]
-        for seat in range(table * self.seats, (table + 1) * self.seats):
-            arm = np.uint64(self.chosen[np.uint64(seat)])
-            uses[arm] += self.tick - own.seated_at
-            self.sources[table, arm].drawn = self.drawn[np.uint64(seat)]
-        own.seated_at = self.tick
+    def _leave(self, table: int, seat: np.uint64) -> None:
+        tally = self.tallies[np.uint64(table), np.uint64(self.chosen[seat])]
+        tally.crowd, tally.uses = tally.crowd - 1, tally.uses + self.tick
+        tally.draws += self.tick * (tally.crowd == 0)
+
+    def _sit(self, table: int, seat: np.uint64, arm: np.uint64) -> None:
+        tally, law = self.tallies[np.uint64(table), arm], self.law(table, arm)
+        tally.draws -= self.tick * (tally.crowd == 0)
+        tally.crowd, tally.uses = tally.crowd + 1, tally.uses - self.tick
+        self.key[seat] = advanced(self.sources[np.uint64(table), arm].key, tally.draws)
+        self.chosen[seat], self.chance[seat], self.worth[seat] = arm, law.first, law.mean
 
     @jit_outline
-    def seat(self, like: Player, table: int) -> None:
-        """Take up the players' choices, and price a tick of them."""
-        self.count_uses(table)
-        own, learners, first = self.tables[table], self.learners(), table * self.seats
-        players, seat = self.setting.players[table * learners :][:learners], np.uint64(first)
-        self.crowd.fill(0)
-        for address in players:
-            for arm in packed_at(like, address).chosen:
-                own.switches += (arm != self.chosen[seat]) & (self.tick > 0)
-                self.chosen[seat], seat = arm, seat + np.uint64(1)
-                self.crowd[np.uint64(arm)] += 1
+    def price(self, table: int) -> None:
+        """Find who collides, and the loss of a tick as the players now sit."""
+        own, tallies = self.tables[table], self.tallies[table]
         best_worth, loss, size, colliding = self._best_worth(table), 0.0, 0.0, 0
         for place in range(self.seats):
-            seat = np.uint64(first + place)
-            arm = np.uint64(self.chosen[seat])
-            law, source, is_alone = (
-                self.law(table, arm),
-                self.sources[table, arm],
-                self.crowd[arm] == 1,
-            )
-            self.key[seat], self.drawn[seat], self.chance[seat] = (
-                source.key,
-                source.drawn,
-                law.first,
-            )
-            worth = self.worth[arm] if self.setting.has_paths else law.mean
-            self.is_alone[seat], self.part[seat] = is_alone, best_worth - is_alone * worth
-            loss, size = loss + self.part[seat], size + abs(self.part[seat])
-            colliding += not is_alone
-            packed_at(like, players[min(place, learners - 1)]).collided = not is_alone
+            seat = np.uint64(table * self.seats + place)
+            is_alone = tallies[np.uint64(self.chosen[seat])].crowd == 1
+            self.is_alone[seat] = is_alone
+            self.part[seat] = part = best_worth - is_alone * self.worth[seat]
+            loss, size, colliding = loss + part, size + abs(part), colliding + (not is_alone)
         # The gaps of the best arms cancel, but for rounding.
         own.loss = loss if abs(loss) > 1e-12 * size + 1e-14 * abs(best_worth) else 0.0
         own.colliding = colliding
@@ -161,23 +152,24 @@ class Game:
         """For each seat. Traces and chains are worth their values of the moment."""
         if not self.setting.has_paths:
             return float(self.law(table, 0).mean + self.law(table, 0).gap)
-        key, worth = self.tables[table].key, 0.0
-        for arm in range(self.arms):
-            law, source = self.law(table, arm), self.sources[table, arm]
-            self.worth[arm] = worth_at(law, self.setting.data, source, key, self.tick)
+        worth = 0.0
         for place in range(self.seats):
-            worth += self.worth[self.law(table, place).ranked] / self.seats
+            seat = table * self.seats + place
+            self.worth[seat] = self._worth_now(table, self.chosen[seat])
+            worth += self._worth_now(table, self.law(table, place).ranked) / self.seats
         return worth
+
+    @jit_outline
+    def _worth_now(self, table: int, arm: int) -> float:
+        law, source = self.law(table, arm), self.sources[table, arm]
+        return worth_at(law, self.setting.data, source, self.tables[table].key, self.tick)
 
     @jit_outline
     def draw(self) -> None:
         """Players on one arm see one draw."""
-        setting, seats = self.setting, len(self.chosen)
+        setting, seats, drawn = self.setting, len(self.chosen), self.tick + 1
         for seat in range(seats * setting.is_binary):
-            self.drawn[seat] += 1
-            self.sample[seat] = bernoulli_sample(
-                self.chance[seat], self.key[seat], self.drawn[seat]
-            )
+            self.sample[seat] = bernoulli_sample(self.chance[seat], self.key[seat], drawn)
         for seat in range(seats * setting.is_binary):
             gain = self.sample[seat] * self.is_alone[seat]
             self.gained[seat] += gain
@@ -192,10 +184,9 @@ class Game:
     def _draw_any(self, table: int, seat: np.uint64) -> None:
         setting, arm = self.setting, np.uint64(self.chosen[seat])
         law, source = self.law(table, arm), self.sources[table, arm]
-        source.drawn = self.drawn[seat]
+        source.drawn = self.tallies[table, arm].draws + self.tick
         sample = next_sample(law, setting.data, source, self.tables[table].key, self.tick)
-        gain = sample * self.is_alone[seat]
-        self.drawn[seat], self.sample[seat] = source.drawn, sample
+        self.sample[seat], gain = sample, sample * self.is_alone[seat]
         self.gained[seat] += gain
         self.signal[seat] = signal_of(setting.scale, sample if setting.sees_draws else gain, source)
 
@@ -233,8 +224,9 @@ class Game:
                 reward += self.gained[seat]
                 best += self.law(table, self.chosen[seat]).best
             out.reward[cell], out.best_arm_rate[cell] = reward, best / self.seats
-            if self.checkpoint + 1 == len(self.setting.checkpoints):
-                self.count_uses(table)
+            for arm in range(self.arms * (self.checkpoint + 1 == len(self.setting.checkpoints))):
+                tally = self.tallies[table, arm]
+                out.uses[self.row + table, arm] = tally.uses + tally.crowd * self.tick
         self.checkpoint += 1
 
 
@@ -245,12 +237,11 @@ def play(game: Game, like: Player, ticks: int) -> bool:
     for _ in range(ticks):
         if game.tick == 0:
             game.start(like)
-        moved = False
+        moved = game.tick == 0 or setting.has_paths
         for seat, address in enumerate(setting.players):
-            game.move(packed_at(like, address))
-            moved |= game.has_moved(packed_at(like, address), seat)
+            moved |= game.move(packed_at(like, address), 0, np.uint64(seat))
         if moved:
-            game.seat(like, 0)
+            game.price(0)
         game.draw()
         for first, address in enumerate(setting.players):
             player = packed_at(like, address)

@@ -10,10 +10,7 @@ from engine.multiplayer.game import Game
 from engine.multiplayer.player import Board, Player
 from engine.numerics.jit import jit_outline, lean_kernel
 from engine.numerics.structs import packed_at, restore
-from engine.policies.lanes import Lanes
-
-# Two counts share a word, which halves the loads and stores.
-_LEVEL = 2**32
+from engine.policies.lanes import Lanes, take_lane
 
 
 @lean_kernel
@@ -27,21 +24,16 @@ def play_together(game: Game, like: Player, lanes: Lanes, board: Board, ticks: i
             for lane, address in enumerate(setting.players):
                 agent.run_keys[lane] = packed_at(like, address).learner.agent.run_key
                 ranks.last[lane], ranks.column[lane] = -1, lane
+                ranks.table[lane] = lane // game.seats
         agent.tick = agent.decisions = game.tick
         lanes.score()
-        _rank(lanes, board)
-        for table in range(len(game.tables)):
-            restless = int(setting.has_paths)
-            for lane in range(table * game.seats, (table + 1) * game.seats):
-                restless |= ranks.is_restless[np.uint64(lane)]
-            if restless:
-                _move(game, like, board, table)
+        _move(game, like, board, _rank(game, lanes, board))
         game.draw()
         row = lanes.row(lanes.received)
         for lane in range(lanes.width):
             row.column[lane], row.signal[lane] = ranks.column[lane], game.signal[lane]
         if setting.forgetting < 1:
-            agent.forget(setting.forgetting)
+            lanes.forget(setting.forgetting)
         lanes.receive()
         if game.end_tick():
             return True
@@ -49,35 +41,38 @@ def play_together(game: Game, like: Player, lanes: Lanes, board: Board, ticks: i
 
 
 @jit_outline
-def _rank(lanes: Lanes, board: Board) -> None:
+def _rank(game: Game, lanes: Lanes, board: Board) -> int:
+    """Returns the set of lanes whose players may want to move."""
     ranks, scores, width = board.ranks[0], lanes.agent.score, lanes.width
-    kept = board.indices[lanes.agent.tick & 1]
+    kept, restless = board.indices[lanes.agent.tick & 1], 0
+    for column in range(len(scores)):
+        kept[column] = scores[column]
     for lane in range(width):
-        ranks.own[lane], ranks.counts[lane] = scores[ranks.column[lane]], -_LEVEL
-    for arm in range(lanes.agent.arms):
-        others, copy = scores[arm * width :], kept[arm * width :]
+        ranks.own[lane] = scores[ranks.column[lane]]
+    for lane in range(width):
+        ranks.above[lane], ranks.level[lane] = 0, -1
+    # Several arms in one pass save loads and stores.
+    for arm in range(0, lanes.agent.arms, 3):
+        a, b, c = kept[arm * width :], kept[(arm + 1) * width :], kept[(arm + 2) * width :]
         for lane in range(width):
-            copy[lane] = other = others[lane]
-            ranks.counts[lane] += (other > ranks.own[lane]) + _LEVEL * (not other < ranks.own[lane])
+            own = ranks.own[lane]
+            ranks.above[lane] += (a[lane] > own) + (b[lane] > own) + (c[lane] > own)
+            ranks.level[lane] += (a[lane] >= own) + (b[lane] >= own) + (c[lane] >= own)
     for lane in range(width):
-        above, level = ranks.counts[lane] & (_LEVEL - 1), ranks.counts[lane] >> 32
-        ranks.above[lane], ranks.level[lane] = above, level
-        ranks.is_restless[lane] = (above < ranks.first[lane]) | (level > ranks.last[lane])
+        has_left = (ranks.above[lane] < ranks.first[lane]) | (ranks.level[lane] > ranks.last[lane])
+        restless |= (has_left | (game.is_alone[lane] == 0)) << lane
+    return restless
 
 
 @jit_outline
-def _move(game: Game, like: Player, board: Board, table: int) -> None:
-    ranks, players, moved = board.ranks[0], game.setting.players, game.setting.has_paths
-    for lane in range(table * game.seats, (table + 1) * game.seats):
-        if ranks.is_restless[np.uint64(lane)]:
-            player, ranks.last[lane] = packed_at(like, players[lane]), -1
-            game.move(player)
-            moved |= game.has_moved(player, lane)
-            ranks.column[lane] = player.chosen[0] * len(players) + lane
-    if moved:
-        game.seat(like, table)
-    for lane in range(
-        table * game.seats, (table + 1) * game.seats * (game.tables[table].colliding > 0)
-    ):
-        if not game.is_alone[lane]:
-            ranks.last[lane] = -1
+def _move(game: Game, like: Player, board: Board, restless: int) -> None:
+    ranks, players = board.ranks[0], game.setting.players
+    changed = (1 << len(game.tables)) - 1 if game.tick == 0 or game.setting.has_paths else 0
+    while restless:
+        lane, restless = take_lane(restless)
+        player, own_table = packed_at(like, players[lane]), ranks.table[lane]
+        changed |= game.move(player, own_table, lane) << own_table
+        ranks.column[lane] = np.uint64(game.chosen[lane] * len(players)) + lane
+    while changed:
+        table, changed = take_lane(changed)
+        game.price(np.int64(table))

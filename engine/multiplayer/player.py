@@ -8,7 +8,8 @@ import numpy as np
 from engine.arms.laws import Records
 from engine.numerics.draws import Key, bits, uniform
 from engine.numerics.jit import jit_inline, jit_outline
-from engine.numerics.structs import BoundMethod, Packed, call, call_for_float, restore
+from engine.numerics.structs import BoundMethod, Packed, aligned_zeros, call, call_for_float, restore
+from engine.policies.agent import tie_break
 from engine.policies.lanes import lane_arrays
 from engine.policies.learner import Learner
 from engine.spec.schema import Floats, Ints
@@ -18,27 +19,41 @@ _SLACK = 1e-7
 
 
 class Board(NamedTuple):
-    """The indices of many players, each in a lane, if they are computed together."""
+    """The indices of this tick and the last, of one player or of many that each have a lane."""
 
-    indices: Floats  # [tick mod 2, column]
+    width: int
+    indices: Floats  # [tick mod 2, column], and NaN for two arms more
     ranks: Records
-    """How many other arms are `above` a lane's own, or at least `level` with it, and the range from
-    `first` to `last` within which its player stays."""
+    """With lanes: how many other arms are `above` a lane's own, or at least `level` with it, and
+    the range from `first` to `last` within which its player stays."""
 
     @classmethod
-    def of(cls, arms: int, width: int) -> Self:
-        ranks = lane_arrays(i8="counts above level first last is_restless", u8="column", f8="own")
-        return cls(np.zeros((2, arms * width)), ranks)
+    def of(cls, arms: int, lanes: int = 0) -> Self:
+        ranks = lane_arrays(i8="above level first last table", u8="column", f8="own")
+        width = lanes or 1
+        indices = aligned_zeros((2, (arms + 2) * width), float)
+        indices.fill(math.nan)
+        return cls(width, indices, ranks[:lanes])
 
 
 @jit_inline
-def _sort_by(values: Floats, order: Ints) -> None:
-    """The highest first. The order hardly changes, so insertion is quick."""
+def _sort_by(values: Floats, stride: int, order: Ints) -> bool:
+    """The highest first, by insertion as the order hardly changes. Says whether any tie."""
+    lowest, has_ties = values[np.uint64(order[0] * stride)], False
     for end in range(1, len(order)):
         arm, place = order[end], end
-        while place and values[np.uint64(order[np.uint64(place - 1)])] < values[np.uint64(arm)]:
-            order[np.uint64(place)], place = order[np.uint64(place - 1)], place - 1
+        value = values[np.uint64(arm * stride)]
+        if value < lowest:
+            lowest = value
+            continue
+        while place:
+            other = order[np.uint64(place - 1)]
+            has_ties |= values[np.uint64(other * stride)] == value
+            if values[np.uint64(other * stride)] >= value:
+                break
+            order[np.uint64(place)], place = other, place - 1
         order[np.uint64(place)] = arm
+    return has_ties
 
 
 class Player:
@@ -48,17 +63,16 @@ class Player:
         self,
         learner: Learner,
         rule: Packed,
-        seats: int,
-        rising: Packed | None,
         board: Board,
         lane: int,
+        seats: int = 1,
+        rising: Packed | None = None,
     ) -> None:
         """`rising` is its index, if that of an arm left alone only rises, and only with t."""
         agent, self._board, self._lane = learner.agent, board, lane
         self.learner, self.chosen, self.collided = learner, np.zeros(seats, np.int64), False
         self.top = np.zeros(agent.plays, np.int64)  # B, the highest index first
-        self._indices, self.earlier = np.zeros((2, agent.arms))
-        self._sorted_at, self._has_earlier = -1, False
+        self._sorted_at, self._has_earlier = -1, True
         self._latest = 0.0  # signal
         self._index_of = self._vouch = BoundMethod()
         if rising:
@@ -80,66 +94,88 @@ class Player:
         agent = self.learner.agent
         return int(uniform(bits(agent.run_key, -2), agent.tick) * count)
 
-    @jit_outline
+    def _cell(self, ticks_ago: int, arm: int) -> tuple[np.uint64, np.uint64]:
+        row = (self.learner.agent.tick - ticks_ago) & 1
+        return np.uint64(row), np.uint64(arm * self._board.width + self._lane)
+
+    def earlier(self, arm: int) -> float:
+        """Its index a tick ago, for `top` and its own arm. `recall` first."""
+        return float(self._board.indices[self._cell(1, arm)])
+
     def sort(self) -> None:
         """Find `top`, with ties broken at random."""
-        agent = self.learner.agent
-        if self._board.indices.size:
-            if self._read_board():
-                return
-            agent.key = bits(agent.run_key, agent.decisions)
-            self.top[0] = agent.highest()
+        if len(self._board.ranks):
+            self._sort_on_board()
         else:
-            self.top[0], agent.changes, agent.steps = self.learner.choose(), 0, 0
-            self._has_earlier, self._sorted_at = self._sorted_at == agent.tick - 1, agent.tick
-            for arm in range(agent.arms):
-                self.earlier[arm], self._indices[arm] = self._indices[arm], agent.score[arm]
+            self._score_and_sort()
+
+    @jit_outline
+    def _score_and_sort(self) -> None:
+        agent = self.learner.agent
+        self.top[0], agent.changes, agent.steps = self.learner.choose(), 0, 0
+        self._has_earlier, self._sorted_at = self._sorted_at == agent.tick - 1, agent.tick
+        for arm in range(agent.arms):
+            self._board.indices[self._cell(0, arm)] = agent.score[arm]
         for rank in range(1, agent.plays):
             agent.score[self.top[rank - 1]] = math.nan
             self.top[rank] = agent.highest(rank)
 
-    def _read_board(self) -> bool:
-        """Says whether that settled `top`, as it does unless some of them tie."""
-        agent, order, scores = self.learner.agent, self._order, self.learner.agent.score
-        now, earlier = self._board.indices[agent.tick & 1], self._board.indices[~agent.tick & 1]
-        width, self._has_earlier, is_settled = len(now) // agent.arms, True, True
-        for arm in range(agent.arms):
-            column = np.uint64(arm * width + self._lane)
-            scores[arm], self.earlier[arm] = now[column], earlier[column]
-        _sort_by(scores, order)
-        for rank in range(1, agent.arms):
-            higher, lower = scores[np.uint64(order[rank - 1])], scores[np.uint64(order[rank])]
-            is_settled &= (higher > lower) | ((higher == lower) & (rank > agent.plays))
+    @jit_outline
+    def _sort_on_board(self) -> None:
+        """The same `top`, from the order of the last sort."""
+        agent, order, width = self.learner.agent, self._order, self._board.width
+        now = self._board.indices[np.uint64(agent.tick & 1)][np.uint64(self._lane) :]
+        if _sort_by(now, width, order):
+            self._break_ties(now, width)
         for rank in range(agent.plays):
             self.top[rank] = order[rank]
-        return is_settled
+
+    @jit_outline
+    def _break_ties(self, now: Floats, width: int) -> None:
+        agent, order = self.learner.agent, self._order
+        for rank in range(agent.plays):
+            end, index = rank + 1, now[np.uint64(order[rank] * width)]
+            while end < agent.arms and now[np.uint64(order[np.uint64(end)] * width)] == index:
+                end += 1
+            if end > rank + 1:
+                tied = order[rank:end]
+                skipped = tie_break(bits(agent.run_key, agent.decisions), len(tied), rank)
+                for place in range(len(tied)):
+                    lower = 0
+                    for arm in tied:
+                        lower += arm < tied[place]
+                    if lower == skipped:
+                        tied[0], tied[place] = tied[place], tied[0]
+                        break
 
     def receive(self, arm: int, signal: float, window: int) -> None:
         self.learner.receive(arm, signal, 1.0, window)
         self._latest = signal
 
-    @jit_outline
     def recall(self) -> None:
-        """Have the indices of a tick ago in `earlier`, for `top` and its own arm. Sort first."""
-        agent, own, signal = self.learner.agent, self.chosen[0], self._latest
+        """Sort first."""
         if not self._has_earlier:
-            count, total, squares = agent.count[own], agent.total[own], agent.squares[own]
-            agent.set_sums(own, count - 1, total - signal, squares - signal * signal)
-            self.earlier[own] = self._index(int(own), agent.samples - 1)
-            agent.set_sums(own, count, total, squares)
-            for arm in self.top:
-                self.earlier[arm] = self._index(int(arm), agent.samples - 1)
+            self._compute_earlier()
+
+    @jit_outline
+    def _compute_earlier(self) -> None:
+        agent, own, signal = self.learner.agent, self.chosen[0], self._latest
+        count, total, squares = agent.count[own], agent.total[own], agent.squares[own]
+        agent.set_sums(own, count - 1, total - signal, squares - signal * signal)
+        self._board.indices[self._cell(1, own)] = self._index(int(own), agent.samples - 1)
+        agent.set_sums(own, count, total, squares)
+        for arm in self.top:
+            self._board.indices[self._cell(1, arm)] = self._index(int(arm), agent.samples - 1)
 
     def _index(self, arm: int, t: float) -> float:
         return float(call_for_float(self._index_of, self.learner.agent, arm, t))
 
     def surely_ranks(self, first: int, last: int) -> bool:
         """Whether the rank of its arm lies in that range. It mostly takes one index, or none."""
-        if self._board.indices.size:
+        if len(self._board.ranks):
             ranks, lane = self._board.ranks[0], self._lane
-            stays = bool(first <= ranks.above[lane] and ranks.level[lane] <= last)
-            ranks.first[lane], ranks.last[lane] = first, last if stays else -1
-            return stays
+            ranks.first[lane], ranks.last[lane] = first, last
+            return bool(first <= ranks.above[lane] and ranks.level[lane] <= last)
         agent = self.learner.agent
         agent.steps -= 1
         if agent.steps > 0 and first == 0 and not agent.is_under_floor(self.chosen[0], agent.floor):
@@ -181,4 +217,4 @@ class Player:
                 self._floor[arm] = low * (1 - math.copysign(_SLACK, low))
                 self._ceiling[arm] = high * (1 + math.copysign(_SLACK, high))
                 self._counted[arm] = agent.count[arm]
-        _sort_by(self._ceiling, self._order)
+        _sort_by(self._ceiling, 1, self._order)

@@ -92,33 +92,36 @@ class _TopM(SharingPolicy):
     sits: ClassVar[bool]
 
     def prepare(self, arms: int, players: int) -> None:
-        self._untried, self._candidates = np.arange(arms), np.zeros(players, np.int64)
-        self._is_seated = False
+        self._untried, self._drawn_at = np.arange(arms), 0
 
     def move(self, player: Player) -> None:
-        left, players = len(self._untried) - player.learner.agent.tick, len(player.top)
+        tick, players = player.learner.agent.tick, len(player.top)
+        left, is_seated = len(self._untried) - tick, self.sits and self._drawn_at < tick - 1
         if left > 0:
             player.sort()
             place = player.pick(left)
             player.chosen[0], self._untried[place] = self._untried[place], self._untried[left - 1]
-        elif player.collided and not self._is_seated:
+        elif player.collided and not is_seated:
             player.sort()
             player.chosen[0] = player.top[player.pick(players)]
-        else:
-            stays = player.surely_ranks(0, players - 1) or self._stay_or_leave(player)
-            self._is_seated = self.sits and stays
+        elif player.surely_ranks(0, players - 1) or self._stay_or_leave(player):
+            return
+        self._drawn_at = tick
 
     def _stay_or_leave(self, player: Player) -> bool:
         player.sort()
         if player.chosen[0] in player.top:
             return True
         player.recall()
-        count, earlier = 0, player.earlier
+        # It takes one of those that were no higher than its own a tick ago, or else any.
+        own, count, rank = player.earlier(player.chosen[0]), 0, 0
         for arm in player.top:
-            self._candidates[count] = arm
-            count += earlier[arm] <= earlier[player.chosen[0]]
-        candidates = self._candidates[:count] if count else player.top
-        player.chosen[0] = candidates[player.pick(len(candidates))]
+            count += player.earlier(arm) <= own
+        skipped = player.pick(count if count else len(player.top))
+        for arm in player.top:
+            skipped -= (player.earlier(arm) <= own) | (count == 0)
+            rank += skipped >= 0
+        player.chosen[0] = player.top[rank]
         return False
 
 

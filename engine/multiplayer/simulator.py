@@ -1,10 +1,8 @@
 """One sharing policy in one case."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
-from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -31,7 +29,9 @@ from engine.stochastic.environment import Environment
 _BLOCK_VALUES = 2**19
 # In lanes, each seat takes time to set up, and sorting many arms takes longer than bounding them.
 _SEATS, _MOST_ARMS = 48, 32
-_PACKING_SECONDS = 1e-3
+_PACKING_SECONDS = 3e-4
+# The indices, the players, their loop, and what else it takes.
+type _SetUp = tuple[list[Packed], list[Any], Callable[..., bool], list[Any]]
 
 
 class MultiplayerSimulator:
@@ -117,22 +117,12 @@ class MultiplayerSimulator:
     def _play(self, runs: range, log: Any, log_offset: int, done: Progress) -> tuple[Outcomes, int]:
         environment, facts = self.environment, self.facts
         self.index.tabulate(facts, cancel_only(done))
-        tables = min(len(runs), self._tables) if self.in_lanes and not len(log) else 0
-        rows, learners = len(runs) + -len(runs) % (tables or 1), self.learners * (tables or 1)
-        board = Board.of(facts.arms, tables * self.seats)
-        # Players hold the addresses of these.
-        indices = [Packed(self.index) for _ in range(1 if tables else learners)]
-        rules, players = [Packed(self.rule) for _ in range(learners)], []
-        for lane, (index, rule) in enumerate(zip(cycle(indices), rules)):
-            agent, window = Agent(facts.arms, facts.plays), 0 if tables else self.window
-            learner, rising = (
-                Learner(index, agent, self.scale, window),
-                self.is_rising and not tables,
-            )
-            seats = self.seats // self.learners
-            players.append(
-                pack(Player(learner, rule, seats, index if rising else None, board, lane))
-            )
+        in_lanes = self.in_lanes and not len(log)
+        tables = min(len(runs), self._tables) if in_lanes else 1
+        rows = len(runs) + -len(runs) % tables
+        # Players hold the addresses of the rules and the indices.
+        rules = [Packed(self.rule) for _ in range(tables * self.learners)]
+        indices, players, loop, arguments = (self._in_lanes if in_lanes else self._alone)(rules)
         setting = GameSetting(
             self.seed,
             runs.start,
@@ -151,18 +141,30 @@ class MultiplayerSimulator:
         )
         widths = (*[len(self.ticks)] * 5, facts.arms, self.seats)
         out = Outcomes(*(np.zeros((rows, width)) for width in widths))
-        game = pack(Game(setting, out, tables or 1))
-        ticks = math.ceil(SLICE_SECONDS / self._tick_seconds(1) / (tables or 1))
+        game = pack(Game(setting, out, tables))
+        ticks = math.ceil(SLICE_SECONDS / self._tick_seconds(1) / tables)
         setting.players.flags.writeable = False
-        state: list[Any] = [game, players[0]]
-        if tables:
-            lanes = Lanes(indices[0], facts.arms, learners, facts.plays, self.window, 1)
-            state += pack(lanes), pack(board)
-        advance = partial(play_together if tables else play, *state)
-        save = resume(state, players, indices, rules)
+        save = resume(game, arguments, players, indices, rules)
         done(0)
         with self.index.explaining():
-            while not advance(ticks):
+            while not loop(game, players[0], *arguments, ticks):
                 save()
-                done(min(len(runs), game["row"] + (tables or 1) * game["tick"] / facts.horizon))
+                done(min(len(runs), game["row"] + tables * game["tick"] / facts.horizon))
         return Outcomes(*(values[: len(runs)] for values in out)), game["tick"]
+
+    def _alone(self, rules: list[Packed]) -> _SetUp:
+        """Each player computes its own indices."""
+        indices, players, facts = [Packed(self.index) for _ in rules], [], self.facts
+        for index, rule in zip(indices, rules, strict=True):
+            learner = Learner(index, Agent(facts.arms, facts.plays), self.scale, self.window)
+            seats, rising = self.seats // self.learners, index if self.is_rising else None
+            players.append(pack(Player(learner, rule, Board.of(facts.arms), 0, seats, rising)))
+        return indices, players, play, []
+
+    def _in_lanes(self, rules: list[Packed]) -> _SetUp:
+        index, facts = Packed(self.index), self.facts
+        board = Board.of(facts.arms, len(rules))
+        learner = Learner(index, Agent(facts.arms, facts.plays), self.scale)
+        players = [pack(Player(learner, rule, board, lane)) for lane, rule in enumerate(rules)]
+        lanes = Lanes(index, facts.arms, len(rules), facts.plays, self.window, 1)
+        return [index], players, play_together, [pack(lanes), pack(board)]

@@ -7,12 +7,18 @@ and Flood (2014), doi:10.1145/2660193.2660195.
 
 import numpy as np
 
-from engine.numerics.jit import inline_kernel
+from engine.numerics.jit import inline_kernel, jit_inline
 
 Key = np.uint64
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _ONE = np.float64(1).view(np.uint64)
+
+
+@jit_inline
+def advanced(key: Key, draws: int) -> Key:
+    """The key of the same stream, from so many draws on."""
+    return np.uint64(key) + np.uint64(draws) * _GOLDEN
 
 
 @inline_kernel

@@ -9,6 +9,7 @@ is shared and constant, as is what a class lists in `constants`. An array that i
 `scratch` is not restored either, but each packing has its own.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from functools import cache
 from types import FunctionType
@@ -105,7 +106,7 @@ def _leaves(value: Any) -> list[tuple[Any, bool]]:
         elif not isinstance(own, np.ndarray):
             leaves += _leaves(own)
         elif name in scratch:
-            leaves.append((np.zeros(own.shape, own.dtype), False))
+            leaves.append((aligned_zeros(own.shape, own.dtype), False))
         else:
             is_shared = isinstance(value, tuple) or name in getattr(value, "shared", ())
             leaves.append((own, not is_shared))
@@ -137,9 +138,9 @@ def packed_bytes(value: object) -> int:
     return sum(getattr(own, "nbytes", 0) * (1 + 2 * copied) for own, copied in _leaves(value))
 
 
-def aligned_zeros(size: int) -> Any:
-    room = np.zeros(size + _LINE, np.uint8)
-    return room[-room.ctypes.data % _LINE :][:size]
+def aligned_zeros(shape: tuple[int, ...], dtype: Any = np.uint8) -> Any:
+    room = np.zeros(math.prod(shape) * np.dtype(dtype).itemsize + _LINE, np.uint8)
+    return np.ndarray(shape, dtype, room, -room.ctypes.data % _LINE)
 
 
 class Packed:
@@ -154,7 +155,7 @@ class Packed:
                 size += own.nbytes
         size += -size % _LINE
         self._places = places
-        self._buffer = buffer = aligned_zeros(2 * size)
+        self._buffer = buffer = aligned_zeros((2 * size,))
         self._header = buffer[: struct.dtype.itemsize].view(struct.dtype)[0]
         self.address = buffer.ctypes.data
         fields, memory = [(self.address + size, size)], buffer.data
@@ -178,8 +179,12 @@ class Packed:
             elif not slot.is_constant:
                 yield self._buffer[slot.offset :][: _dtype(slot.kind).itemsize]
 
+    @property
+    def owner(self) -> Any:
+        return self._numba_type_.owner
+
     def overrides(self, method: Callable[..., Any]) -> bool:
-        return getattr(self._numba_type_.owner, method.__name__) is not method
+        return getattr(self.owner, method.__name__) is not method
 
     def __getitem__(self, name: str) -> Any:
         return self._header[name]

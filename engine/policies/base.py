@@ -100,6 +100,9 @@ class StochasticPolicy(LearningPolicy, Compilable):
     There `self` has the parameters that are plain numbers, and the state that `prepare` sets.
     """
 
+    needs_no_sums: ClassVar[bool] = False
+    """Whether its lanes read only each arm's `mean` and `width`. A subclass must say so again."""
+
     def prepare(self, facts: Facts) -> None:
         """Set the state with which each run starts: numbers and arrays, named with an underscore.
 

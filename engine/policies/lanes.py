@@ -10,10 +10,10 @@ from functools import cache
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from engine.arms.laws import Record
+from engine.arms.laws import Record, Records
 from engine.numerics.draws import bits
 from engine.numerics.jit import jit_inline, jit_outline
-from engine.numerics.structs import BoundMethod, Packed, call
+from engine.numerics.structs import BoundMethod, Packed, aligned_zeros, call
 from engine.policies.agent import Agent, mean_and_width, tie_break
 from engine.policies.arrivals import ring_size
 from engine.policies.base import StochasticPolicy
@@ -28,9 +28,9 @@ MOST_ROWS = 2**14
 _TIE = 2**32
 
 
-def lane_arrays(**names_by_type: str) -> np.ndarray:
+def lane_arrays(**names_by_type: str) -> Records:
     """One record of arrays. Their offsets are then fixed, so the compiler sees no overlap."""
-    return np.zeros(1, _record_type(*names_by_type.items()))
+    return aligned_zeros((1,), _record_type(*names_by_type.items()))
 
 
 @cache
@@ -48,7 +48,7 @@ def take_lane(lanes: int) -> tuple[np.uint64, int]:
 class Lanes:
     """A row is one sample for each lane. A ring keeps those that are awaited or in the window."""
 
-    constants = ("width", "window")
+    constants = ("width", "window", "_shows_sums")
     scratch = ("_rows",)
 
     def __init__(
@@ -56,11 +56,14 @@ class Lanes:
     ) -> None:
         self.agent, self.width, self.window = Agent(arms, plays, lanes=width), width, window
         self._score = BoundMethod.of(policy, "score_lanes", None, self.agent)
-        self.work = lane_arrays(i8="choice", f8="best count total squares mean width")
+        self.work = lane_arrays(i8="choice", u8="held", f8="best count total squares mean width")
+        self.work["held"] = np.arange(LANES)
         self._rows = lane_arrays(u8="column", f8="signal").repeat(ring_size(window + waiting))
         self._learn = BoundMethod()
         if policy.overrides(StochasticPolicy.learn_lanes):
             self._learn = BoundMethod.of(policy, "learn_lanes", None, self.agent, self._rows[0])
+        # A window makes a lane take up two columns at each step, so holding back gains nothing.
+        self._shows_sums = window > 0 or not vars(policy.owner).get("needs_no_sums")
         self.sent = self.received = 0
 
     def score(self) -> None:
@@ -79,25 +82,49 @@ class Lanes:
         self.received += 1
 
     @jit_outline
+    def forget(self, factor: float) -> None:
+        for lane in range(self.width * (not self._shows_sums)):
+            self._put_back(lane)
+        self.agent.forget(factor)
+        for lane in range(self.width):
+            self._take_up(lane, self.work[0].held[lane])
+
+    @jit_outline
     def _add(self, row: Record, weight: float) -> None:
-        agent, work = self.agent, self.work[0]
+        """A lane holds the sums of its latest column, as it mostly keeps to one."""
+        agent, work, switched = self.agent, self.work[0], 0
         agent.samples += weight
         for lane in range(self.width):
-            column = row.column[lane]
-            work.count[lane], work.total[lane] = agent.count[column], agent.total[column]
+            switched |= (row.column[lane] != work.held[lane]) << lane
+        while switched:
+            one, switched = take_lane(switched)
+            if not self._shows_sums:
+                self._put_back(one)
+            self._take_up(one, row.column[one])
         for lane in range(self.width):
             work.count[lane] += weight
             work.total[lane] += weight * row.signal[lane]
-            work.squares[lane] = weight * row.signal[lane] ** 2
+            work.squares[lane] += weight * row.signal[lane] ** 2
             work.mean[lane], work.width[lane] = mean_and_width(work.count[lane], work.total[lane])
         for lane in range(self.width):
-            column = row.column[lane]
-            agent.count[column], agent.total[column] = work.count[lane], work.total[lane]
+            column = work.held[lane]
             agent.mean[column], agent.width[column] = work.mean[lane], work.width[lane]
-            agent.squares[column] += work.squares[lane]
+        for lane in range(self.width * self._shows_sums):
+            self._put_back(lane)
         for lane in range(self.width * (weight < 0)):
             if work.count[lane] == 0:
-                agent.set_sums(row.column[lane], 0.0, 0.0, 0.0)
+                work.total[lane] = work.squares[lane] = 0.0
+                agent.set_sums(work.held[lane], 0.0, 0.0, 0.0)
+
+    def _put_back(self, lane: int | np.uint64) -> None:
+        agent, work, column = self.agent, self.work[0], self.work[0].held[lane]
+        agent.count[column], agent.total[column] = work.count[lane], work.total[lane]
+        agent.squares[column] = work.squares[lane]
+
+    def _take_up(self, lane: int | np.uint64, column: np.uint64) -> None:
+        agent, work = self.agent, self.work[0]
+        work.held[lane], work.count[lane] = column, agent.count[column]
+        work.total[lane], work.squares[lane] = agent.total[column], agent.squares[column]
 
     @jit_outline
     def choose(self, play: int) -> None:

@@ -30,6 +30,7 @@ class Ucb1(_Ucb1, ForgetfulPolicy):
     """Auer, Cesa-Bianchi and Fischer's UCB1. Each arm once, and then the highest index."""
 
     formula = "m + √(alpha·ln t / n)"
+    needs_no_sums = True
     type: Literal["ucb1"] = "ucb1"
 
 
@@ -37,11 +38,11 @@ class MuUcb1(_Ucb1):
     """Boldrini, Fiorina and Di Benedetto's modified UCB1, which explores by measuring."""
 
     formula = "take UCB1's arm; use it if it has been sampled and no m is higher, else measure it"
-    may_measure = True
+    may_measure = needs_no_sums = True
     type: Literal["mu_ucb1"] = "mu_ucb1"
 
     def measures(self, arm: Estimate, best_mean: float) -> bool:
-        return (arm.count == 0) | (arm.mean < best_mean)
+        return (arm.width == 0) | (arm.mean < best_mean)
 
 
 class _VarianceAware(IndexPolicy):

@@ -17,7 +17,7 @@ from engine.arms.laws import (
     restart,
 )
 from engine.metrics.declarations import Runs
-from engine.numerics.draws import bits, run_key
+from engine.numerics.draws import advanced, bits, run_key
 from engine.numerics.jit import jit_inline, jit_outline, lean_kernel
 from engine.numerics.structs import BoundMethod, Packed, call, restore
 from engine.policies.lanes import Lanes, lane_arrays, take_lane
@@ -87,7 +87,8 @@ class Group:
     def hold(self, lane: np.uint64, column: np.uint64) -> None:
         state, arm = self.state[0], self.binary_arms[column]
         self.binary_arms[state.held[lane]].drawn = state.drawn[lane]
-        state.held[lane], state.key[lane], state.drawn[lane] = column, arm.key, arm.drawn
+        state.held[lane], state.drawn[lane] = column, arm.drawn
+        state.key[lane] = advanced(arm.key, arm.drawn)
         state.chance[lane], state.held_gap[lane], state.best[lane] = arm.chance, arm.gap, arm.best
 
     def law(self, lane: int, arm: int) -> Record:
@@ -125,7 +126,7 @@ def advance_together(group: Group, options: Options, decisions: int) -> bool:
             if options.moves:
                 _compare_paths(group, arms)
         if options.forgetting < 1:
-            agent.forget(options.forgetting)
+            lanes.forget(options.forgetting)
         agent.decisions, agent.tick = agent.decisions + 1, agent.tick + duration
         arrived = lanes.sent
         if options.delay or options.batch > 1:
@@ -151,7 +152,8 @@ def _sample_binary(group: Group, row: Record) -> None:
         group.hold(one, row.column[one])
     for lane in range(width):
         state.drawn[lane], state.gap[lane] = state.drawn[lane] + 1, state.held_gap[lane]
-        sample = bernoulli_sample(state.chance[lane], state.key[lane], state.drawn[lane])
+        sample = bernoulli_sample(state.chance[lane], state.key[lane], 1)
+        state.key[lane] = advanced(state.key[lane], 1)
         state.sample[lane] = row.signal[lane] = sample
 
 
