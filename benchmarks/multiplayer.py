@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
+from statistics import median
 
 import numba
 import numpy as np
@@ -92,10 +93,13 @@ def report() -> Iterator[str]:
                 "problem": {"type": "multiplayer", "arms": MEANS.tolist(), "players": PLAYERS},
                 "policies": [{"type": "mc_top_m", "index": name}],
                 "horizon": HORIZON,
-                "runs": 300,
+                "runs": 1000,
                 "seed": 1,
             }
             run(deployment.client, spec | {"runs": 2})
-            rate = max(http_rate(deployment.client, spec) for _ in range(2))
-            rows.append([f"`{name}`", millions(rate), times(rate / _plain_rate(name))])
-    yield table("Six players on nine arms", ["Index", "M ticks/s", "over plain"], rows)
+            pairs = [(http_rate(deployment.client, spec), _plain_rate(name)) for _ in range(5)]
+            ratios = [rate / plain for rate, plain in pairs]
+            spread = f"{times(min(ratios))} to {times(max(ratios))}"
+            rate = median(rate for rate, _ in pairs)
+            rows.append([f"`{name}`", millions(rate), times(median(ratios)), spread])
+    yield table("Six players on nine arms", ["Index", "M ticks/s", "Over plain", "Range"], rows)

@@ -10,8 +10,8 @@ from worker.store import experiments
 from worker.store.database import OUTAGES, Database
 from worker.store.experiments import Record
 
-# Looking again after a tenth of an experiment's age delays no answer by more than a tenth.
-PAUSE_SHARE = 0.1
+# Looking again after this share of an experiment's age delays no answer by more than that share.
+PAUSE_SHARE = 0.03
 MIN_PAUSE, MAX_PAUSE = 0.002, 0.05
 
 

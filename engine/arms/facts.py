@@ -67,6 +67,10 @@ class Facts:
         low, high = self.bounds
         return self.unit_scale(high - low)._replace(origin=float(low if self.sign > 0 else high))
 
+    def is_binary(self, scale: Scale) -> bool:
+        """Whether all samples are 0 or 1, and are their own signals."""
+        return self.kinds == {"bernoulli"} and scale[:2] == (0, 1)
+
     def bounded_scale(self) -> Scale:
         """Signals within [0, 1]."""
         if self.bounds is None:

@@ -9,10 +9,10 @@ import math
 
 import numpy as np
 
-from engine.contextual.quads import dot, multiply, padded
 from engine.contextual.ridge import Ridge
 from engine.contextual.scene import POSTERIOR, TIES, Scene
 from engine.numerics.draws import bits
+from engine.numerics.quads import dot, multiply, padded
 from engine.numerics.variates import normal
 
 # Far more than any rounding error in a width.

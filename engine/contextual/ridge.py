@@ -14,7 +14,9 @@ import math
 
 import numpy as np
 
-from engine.contextual.quads import (
+from engine.numerics.draws import Key, bits
+from engine.numerics.jit import jit_inline, jit_outline
+from engine.numerics.quads import (
     dot,
     four_dots,
     lanes,
@@ -27,8 +29,6 @@ from engine.contextual.quads import (
     store,
     total,
 )
-from engine.numerics.draws import Key, bits
-from engine.numerics.jit import jit_inline, jit_outline
 from engine.numerics.variates import normal
 from engine.spec.schema import Floats
 

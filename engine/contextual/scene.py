@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.contextual.quads import padded, padded_zeros
 from engine.numerics.draws import Key, bits
+from engine.numerics.quads import padded, padded_zeros
 
 # The streams of a run.
 POLICY_STREAM, PARAMETER_STREAM, EVENT_STREAM, REWARD_STREAM = range(4)

@@ -15,10 +15,10 @@ import numpy as np
 
 from engine.contextual.columns import Features
 from engine.contextual.problems import ContextualProblem, LinearProblem
-from engine.contextual.quads import multiply, padded, padded_zeros
 from engine.contextual.scene import EVENT_STREAM, PARAMETER_STREAM, REWARD_STREAM, Scene
 from engine.numerics.draws import Key, bits, uniform
 from engine.numerics.jit import jit_inline
+from engine.numerics.quads import multiply, padded, padded_zeros
 from engine.numerics.variates import normal
 from engine.spec.schema import Floats, Ints
 

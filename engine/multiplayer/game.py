@@ -45,7 +45,7 @@ class GameSetting(NamedTuple):
     laws: Records  # [run or 1, arm]
     data: Floats
     has_paths: bool
-    is_binary: bool  # whether all samples are 0 or 1, and are their own signals
+    is_binary: bool
     checkpoints: Ints
     players: Ints  # their addresses, table after table
     scale: Scale
@@ -140,10 +140,10 @@ class Game:
         best_worth, loss, size, colliding = self._best_worth(table), 0.0, 0.0, 0
         for place in range(self.seats):
             seat = np.uint64(table * self.seats + place)
-            is_alone = tallies[np.uint64(self.chosen[seat])].crowd == 1
-            self.is_alone[seat] = is_alone
+            crowd = tallies[np.uint64(self.chosen[seat])].crowd
+            self.is_alone[seat] = is_alone = float(max(2 - crowd, 0))
             self.part[seat] = part = best_worth - is_alone * self.worth[seat]
-            loss, size, colliding = loss + part, size + abs(part), colliding + (not is_alone)
+            loss, size, colliding = loss + part, size + abs(part), colliding + (crowd > 1)
         # The gaps of the best arms cancel, but for rounding.
         own.loss = loss if abs(loss) > 1e-12 * size + 1e-14 * abs(best_worth) else 0.0
         own.colliding = colliding

@@ -9,6 +9,7 @@ import numpy as np
 from engine.multiplayer.game import Game
 from engine.multiplayer.player import Board, Player
 from engine.numerics.jit import jit_outline, lean_kernel
+from engine.numerics.quads import load, quad, splat, store
 from engine.numerics.structs import packed_at, restore
 from engine.policies.lanes import Lanes, take_lane
 
@@ -44,20 +45,22 @@ def play_together(game: Game, like: Player, lanes: Lanes, board: Board, ticks: i
 def _rank(game: Game, lanes: Lanes, board: Board) -> int:
     """Returns the set of lanes whose players may want to move."""
     ranks, scores, width = board.ranks[0], lanes.agent.score, lanes.width
-    kept, restless = board.indices[lanes.agent.tick & 1], 0
-    for column in range(len(scores)):
-        kept[column] = scores[column]
+    kept, columns, arms = board.indices[lanes.agent.tick & 1], ranks.column, lanes.agent.arms
+    restless = may_rank_too_high = 0
     for lane in range(width):
-        ranks.own[lane] = scores[ranks.column[lane]]
-    for lane in range(width):
-        ranks.above[lane], ranks.level[lane] = 0, -1
-    # Several arms in one pass save loads and stores.
-    for arm in range(0, lanes.agent.arms, 3):
-        a, b, c = kept[arm * width :], kept[(arm + 1) * width :], kept[(arm + 2) * width :]
-        for lane in range(width):
-            own = ranks.own[lane]
-            ranks.above[lane] += (a[lane] > own) + (b[lane] > own) + (c[lane] > own)
-            ranks.level[lane] += (a[lane] >= own) + (b[lane] >= own) + (c[lane] >= own)
+        may_rank_too_high |= ranks.first[lane] > 0
+    # The last quad may reach a little further, into other parts of the packed lanes.
+    for lane in range(0, width, 4):
+        a, b, c, d = columns[lane], columns[lane + 1], columns[lane + 2], columns[lane + 3]
+        own, above, level = quad(scores[a], scores[b], scores[c], scores[d]), splat(0), splat(-1)
+        for arm in range(arms):
+            other = load(scores, arm * width + lane)
+            store(kept, arm * width + lane, other)
+            level += other >= own
+        for arm in range(arms * may_rank_too_high):
+            above += load(scores, arm * width + lane) > own
+        store(ranks.above, lane, above)
+        store(ranks.level, lane, level)
     for lane in range(width):
         has_left = (ranks.above[lane] < ranks.first[lane]) | (ranks.level[lane] > ranks.last[lane])
         restless |= (has_left | (game.is_alone[lane] == 0)) << lane

@@ -8,7 +8,8 @@ import numpy as np
 from engine.arms.laws import Records
 from engine.numerics.draws import Key, bits, uniform
 from engine.numerics.jit import jit_inline, jit_outline
-from engine.numerics.structs import BoundMethod, Packed, aligned_zeros, call, call_for_float, restore
+from engine.numerics.quads import padded_zeros
+from engine.numerics.structs import BoundMethod, Packed, call, call_for_float, restore
 from engine.policies.agent import tie_break
 from engine.policies.lanes import lane_arrays
 from engine.policies.learner import Learner
@@ -22,18 +23,17 @@ class Board(NamedTuple):
     """The indices of this tick and the last, of one player or of many that each have a lane."""
 
     width: int
-    indices: Floats  # [tick mod 2, column], and NaN for two arms more
+    indices: Floats  # [tick mod 2, column]
     ranks: Records
     """With lanes: how many other arms are `above` a lane's own, or at least `level` with it, and
-    the range from `first` to `last` within which its player stays."""
+    the range from `first` to `last` within which its player stays. `above` may be too low while
+    `first` is 0."""
 
     @classmethod
     def of(cls, arms: int, lanes: int = 0) -> Self:
-        ranks = lane_arrays(i8="above level first last table", u8="column", f8="own")
+        ranks = lane_arrays(i8="table", u8="column", f8="above level first last")
         width = lanes or 1
-        indices = aligned_zeros((2, (arms + 2) * width), float)
-        indices.fill(math.nan)
-        return cls(width, indices, ranks[:lanes])
+        return cls(width, padded_zeros(2, arms * width + 3), ranks[:lanes])
 
 
 @jit_inline

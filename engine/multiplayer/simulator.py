@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,10 +28,18 @@ from engine.stochastic.environment import Environment
 
 _BLOCK_VALUES = 2**19
 # In lanes, each seat takes time to set up, and sorting many arms takes longer than bounding them.
-_SEATS, _MOST_ARMS = 48, 32
+_SEATS, _MOST_ARMS = 36, 32
 _PACKING_SECONDS = 3e-4
-# The indices, the players, their loop, and what else it takes.
-type _SetUp = tuple[list[Packed], list[Any], Callable[..., bool], list[Any]]
+
+
+class _Seating(NamedTuple):
+    """The players of all tables, and what they hold the addresses of."""
+
+    tables: int
+    players: list[Any]
+    parts: list[Packed]
+    loop: Callable[..., bool]
+    arguments: list[Any]  # that the loop takes after a player
 
 
 class MultiplayerSimulator:
@@ -67,17 +75,18 @@ class MultiplayerSimulator:
         is_narrow = facts.arms <= _MOST_ARMS and self.window < MOST_ROWS
         is_scored = index.is_vectorised(facts) and not policy.is_central
         self.in_lanes = fast and is_narrow and is_scored
-        self._tables = _SEATS // self.seats
+        self._tables = _SEATS // self.seats if self.in_lanes else 1
         self._width = 5 * len(ticks) + facts.arms + self.seats
-        self._block_runs = max(1, _BLOCK_VALUES // (self._width + 10 * facts.arms))
+        groups = _BLOCK_VALUES // (self._width + 10 * facts.arms) // self._tables
+        self._block_runs = max(1, groups) * self._tables
 
     def _tick_seconds(self, scored_share: float) -> float:
         facts, environment, speed = self.facts, self.environment, self.index.speed(self.facts)
         sorting = scored_share * facts.arms * (1 + 1.5 * facts.plays)
         scoring = speed.arm_nanoseconds * (1 + facts.arms * scored_share) + 0.3 * facts.arms + 40
         if self.in_lanes:
-            sorting *= min(1, 0.02 + environment.rivals / 2)
-            scoring = facts.arms * speed.in_lanes + 12 + 60 / self.seats
+            sorting = (10 + 4 * facts.arms) * min(1, 0.03 + environment.rivals / 2)
+            scoring = facts.arms * speed.in_lanes + 3 + 6 / self.seats
         paths = 20 * facts.arms * environment.has_paths
         samples = self.seats * environment.sample_nanoseconds
         return 1e-9 * (self.learners * (scoring + sorting) + samples + paths)
@@ -93,43 +102,42 @@ class MultiplayerSimulator:
         starting = 1e-7 * (self._width + self.learners * (10 + facts.arms / 5))
         packing = _PACKING_SECONDS * (_SEATS if self.in_lanes else self.learners)
         memory = self.learners * each + 24 * _BLOCK_VALUES
-        grain = self._tables if self.in_lanes else 1
-        return Effort(ticks + starting + packing / self._block_runs, memory, grain, packing)
+        return Effort(ticks + starting, memory, self._tables, packing)
 
     def blocks(self, runs: range, progress: Progress) -> Iterator[Recorded]:
+        self.index.tabulate(self.facts, cancel_only(progress))
+        seating = self._together(min(len(runs), self._tables)) if self.in_lanes else self._alone()
         for first in range(0, len(runs), self._block_runs):
             block = runs[first : first + self._block_runs]
 
             def report(done: float, first: int = first) -> None:
                 progress((first + done) / len(runs))
 
-            out, _ = self._play(block, np.zeros(0, MOVE), 0, report)
+            out, _ = self._play(seating, block, np.zeros(0, MOVE), 0, report)
             yield out._asdict()
 
     def actions(self, run: int, first: int, count: int, progress: Progress) -> list[Action]:
+        self.index.tabulate(self.facts, cancel_only(progress))
         log = np.zeros(count, MOVE)
-        _, ticks = self._play(range(run, run + 1), log, first, progress)
+        _, ticks = self._play(self._alone(), range(run, run + 1), log, first, progress)
         rows = log[: max(0, ticks * self.seats - first)].tolist()
         return [
             Action(measure=False, **dict(zip(MOVE.names or (), row, strict=True))) for row in rows
         ]
 
-    def _play(self, runs: range, log: Any, log_offset: int, done: Progress) -> tuple[Outcomes, int]:
+    def _play(
+        self, seating: _Seating, runs: range, log: Any, log_offset: int, done: Progress
+    ) -> tuple[Outcomes, int]:
         environment, facts = self.environment, self.facts
-        self.index.tabulate(facts, cancel_only(done))
-        in_lanes = self.in_lanes and not len(log)
-        tables = min(len(runs), self._tables) if in_lanes else 1
+        tables, players, parts, loop, arguments = seating
         rows = len(runs) + -len(runs) % tables
-        # Players hold the addresses of the rules and the indices.
-        rules = [Packed(self.rule) for _ in range(tables * self.learners)]
-        indices, players, loop, arguments = (self._in_lanes if in_lanes else self._alone)(rules)
         setting = GameSetting(
             self.seed,
             runs.start,
             environment.laws_of_runs(self.seed, runs.start, rows)[:, 0],
             environment.data,
             environment.has_paths,
-            facts.kinds == {"bernoulli"} and self.scale[:2] == (0, 1),
+            facts.is_binary(self.scale),
             self.ticks,
             np.array([player.address for player in players]),
             self.scale,
@@ -144,7 +152,7 @@ class MultiplayerSimulator:
         game = pack(Game(setting, out, tables))
         ticks = math.ceil(SLICE_SECONDS / self._tick_seconds(1) / tables)
         setting.players.flags.writeable = False
-        save = resume(game, arguments, players, indices, rules)
+        save = resume(game, players, parts, arguments)
         done(0)
         with self.index.explaining():
             while not loop(game, players[0], *arguments, ticks):
@@ -152,19 +160,21 @@ class MultiplayerSimulator:
                 done(min(len(runs), game["row"] + tables * game["tick"] / facts.horizon))
         return Outcomes(*(values[: len(runs)] for values in out)), game["tick"]
 
-    def _alone(self, rules: list[Packed]) -> _SetUp:
-        """Each player computes its own indices."""
-        indices, players, facts = [Packed(self.index) for _ in rules], [], self.facts
-        for index, rule in zip(indices, rules, strict=True):
+    def _alone(self) -> _Seating:
+        """One table, at which each player computes its own indices."""
+        facts, seats, players, parts = self.facts, self.seats // self.learners, [], []
+        for _ in range(self.learners):
+            index, rule = Packed(self.index), Packed(self.rule)
             learner = Learner(index, Agent(facts.arms, facts.plays), self.scale, self.window)
-            seats, rising = self.seats // self.learners, index if self.is_rising else None
+            rising = index if self.is_rising else None
             players.append(pack(Player(learner, rule, Board.of(facts.arms), 0, seats, rising)))
-        return indices, players, play, []
+            parts += index, rule
+        return _Seating(1, players, parts, play, [])
 
-    def _in_lanes(self, rules: list[Packed]) -> _SetUp:
-        index, facts = Packed(self.index), self.facts
-        board = Board.of(facts.arms, len(rules))
+    def _together(self, tables: int) -> _Seating:
+        index, facts, width = Packed(self.index), self.facts, tables * self.seats
+        board, rules = Board.of(facts.arms, width), [Packed(self.rule) for _ in range(width)]
         learner = Learner(index, Agent(facts.arms, facts.plays), self.scale)
         players = [pack(Player(learner, rule, board, lane)) for lane, rule in enumerate(rules)]
-        lanes = Lanes(index, facts.arms, len(rules), facts.plays, self.window, 1)
-        return [index], players, play_together, [pack(lanes), pack(board)]
+        lanes = Lanes(index, facts.arms, width, facts.plays, self.window, 1)
+        return _Seating(tables, players, [index, *rules], play_together, [pack(lanes), pack(board)])

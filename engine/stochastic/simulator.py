@@ -150,7 +150,7 @@ class StochasticSimulator:
         options, measuring = self.plan.options, policy if self.policy.may_measure else None
         waiting = self.plan.waiting + options.plays
         lanes = Lanes(policy, facts.arms, width, options.plays, options.window, waiting)
-        group = pack(Group(problem, out, lanes, self.scale, measuring))
+        group = pack(Group(problem, out, lanes, facts, self.scale, measuring))
         decisions = math.ceil(4 * self.plan.slice_decisions / width)
         done(0)
         save = resume(group, policy)

@@ -7,9 +7,8 @@ import math
 
 import numpy as np
 
-from engine.arms.facts import Scale
+from engine.arms.facts import Facts, Scale
 from engine.arms.laws import (
-    BERNOULLI,
     POLICY_STREAM,
     Record,
     bernoulli_sample,
@@ -39,7 +38,13 @@ class Group:
     shared = ("_laws",)
 
     def __init__(
-        self, problem: RunArrays, out: Runs, lanes: Lanes, scale: Scale, measuring: Packed | None
+        self,
+        problem: RunArrays,
+        out: Runs,
+        lanes: Lanes,
+        facts: Facts,
+        scale: Scale,
+        measuring: Packed | None,
     ) -> None:
         """`measuring` is the policy, if it may measure."""
         self.problem, self.out, self.lanes, self.scale = problem, out, lanes, scale
@@ -50,7 +55,7 @@ class Group:
             f8="tick due regret reward sample chance gap worth measure best_mean "
             "gain loss size best bests held_gap",
         )
-        self.is_binary = bool((problem.laws["kind"] == BERNOULLI).all()) and scale[:2] == (0, 1)
+        self.is_binary = facts.is_binary(scale)
         self.binary_arms = np.zeros(len(problem.sources), _BINARY_ARM)
         self.measure = BoundMethod()
         if measuring:
@@ -230,7 +235,10 @@ def _fill(group: Group, first: int, end: int, checkpoint: int, plays: int) -> No
     """For those lanes, less the part of the latest use that lies beyond the checkpoint."""
     state, out, tick = group.state[0], group.out, group.problem.checkpoints[checkpoint]
     regret, reward = out.regret[checkpoint, group.row :], out.reward[checkpoint, group.row :]
-    rate, best = out.best_arm_rate[checkpoint, group.row :], state.bests if plays > 1 else state.best
+    rate, best = (
+        out.best_arm_rate[checkpoint, group.row :],
+        state.bests if plays > 1 else state.best,
+    )
     for lane in range(np.uint64(first), np.uint64(end)):
         regret[lane] = state.regret[lane] - state.gap[lane] * (state.tick[lane] - tick)
         reward[lane] = state.reward[lane] - state.sample[lane] * (state.tick[lane] - tick)

@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from engine.contextual.quads import padded_zeros
+from engine.numerics.quads import padded_zeros
 from engine.contextual.ridge import Ridge
 from engine.numerics.draws import bits
 from engine.numerics.jit import lean_kernel

@@ -1,13 +1,14 @@
 """Four floats in one vector register, for compiled code.
 
 LLVM vectorises a sum only under fastmath, which lets each processor add in its own order. Here the
-code spells out the order, so that every processor gives the same bits. A quad has + − × and /.
+code spells out the order, so that every processor gives the same bits. A quad has + − × and /,
+and > and ≥, which give 1 or 0.
 Nothing checks bounds: rows are padded with zeros to a multiple of four.
 """
 
-import math
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -48,20 +49,26 @@ class _QuadModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, _VECTOR)
 
 
-def _define(function: Callable[..., Any], instruction: str) -> None:
+def _define(function: Callable[..., Any], build: Callable[..., Any]) -> None:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return getattr(builder, instruction)(*values)
+        return build(builder, *values)
 
     cases = [_QUAD(_QUAD, _QUAD)]
-    infer_global(function)(type(instruction, (ConcreteTemplate,), {"cases": cases}))
+    infer_global(function)(type(function.__name__, (ConcreteTemplate,), {"cases": cases}))
     lower_builtin(function, _QuadType, _QuadType)(generate)
 
 
-_define(operator.add, "fadd")
-_define(operator.iadd, "fadd")
-_define(operator.sub, "fsub")
-_define(operator.mul, "fmul")
-_define(operator.truediv, "fdiv")
+def _compare(relation: str, builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(relation, a, b), _VECTOR([1.0] * 4), _VECTOR(None))
+
+
+_define(operator.add, ir.IRBuilder.fadd)
+_define(operator.iadd, ir.IRBuilder.fadd)
+_define(operator.sub, ir.IRBuilder.fsub)
+_define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.truediv, ir.IRBuilder.fdiv)
+_define(operator.gt, partial(_compare, ">"))
+_define(operator.ge, partial(_compare, ">="))
 _primitive: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
 
 
