@@ -16,6 +16,7 @@ from engine.spec.schema import Floats
 _TAIL = 3.6541528853610088
 _AREA = 0.00492867323399
 _SPARE_VALUES = 2**12
+_SIGN = np.uint64(2**63)
 
 
 def _ziggurat_edges() -> Floats:
@@ -30,10 +31,16 @@ _HEIGHTS = np.exp(-(_EDGES**2) / 2)
 
 
 @jit_inline
+def _signed_fraction(word: Key) -> float:
+    """The high 44 bits as a midpoint in (−1, 1), with no conversion that would not vectorise."""
+    return 2 * one_and((word ^ _SIGN) >> np.uint64(20) << np.uint64(8) | np.uint64(128)) - 3
+
+
+@jit_inline
 def _ziggurat_point(word: Key) -> tuple[int, float]:
     """The low 8 bits pick a layer, and the high 44 a point in it."""
     layer = int(np.int64(word) & 255)
-    return layer, (float(np.int64(word) >> 20) + 0.5) * 2.0**-43 * _EDGES[layer]
+    return layer, _signed_fraction(word) * _EDGES[layer]
 
 
 @jit_inline
@@ -84,30 +91,36 @@ def exponential(key: Key, counter: int) -> float:
 
 
 @jit_inline
-def quick_gamma(shape: float, word: Key, x: float) -> float:
-    """Marsaglia and Tsang's method for shapes from 1, as (s + x/3)³/s with s² = shape − ⅓.
+def gamma_scale(shape: float) -> float:
+    """Marsaglia and Tsang's method for shapes from 1 gives (s + x/3)³/s, x normal. This is s."""
+    return math.sqrt(shape - 1 / 3)
 
-    x is the word's `quick_normal`. The value is NaN in the few cases that need a branch.
-    """
-    s = math.sqrt(shape - 1 / 3)
+
+@jit_inline
+def quick_cube(s: float, word: Key, x: float) -> float:
+    """That cube, from the word's `quick_normal`, or NaN in the few cases that need a branch."""
     root = s + x * (1 / 3)
     # The chance of rejection is at most x⁴/(108·s·min(s, root)), so spare bits mostly decide.
     is_accepted = 108 * _spare(word) * s * (root if root < s else s) > (x * x) * (x * x)
-    return root * root * root / s if is_accepted else math.nan
+    return root * root * root if is_accepted else math.nan
 
 
 @jit_inline
 def _gamma(shape: float, word: Key) -> float:
-    value = quick_gamma(shape, word, quick_normal(word))
-    return _gamma_in_full(math.sqrt(shape - 1 / 3), word) if math.isnan(value) else value
+    s = gamma_scale(shape)
+    cube = quick_cube(s, word, quick_normal(word))
+    return gamma_in_full(s, word) if math.isnan(cube) else cube / s
 
 
 @jit_outline
-def _gamma_in_full(s: float, word: Key) -> float:
+def gamma_in_full(s: float, word: Key) -> float:
     while True:
-        x, u = normal(word), _spare(word) + uniform(word, -1) / _SPARE_VALUES
+        x = normal(word)
         cube = (1 + x / (3 * s)) ** 3
-        if cube > 0 and math.log1p(-u) < x * x / 2 + s * s * (1 - cube + math.log(cube)):
+        if not math.isnan(quick_cube(s, word, x)):
+            return s * s * cube
+        u = _spare(word) + uniform(word, -1) / _SPARE_VALUES
+        if cube > 0 and math.log(1 - u) < x * x / 2 + s * s * (1 - cube + math.log(cube)):
             return s * s * cube
         word = bits(word, -2)
 

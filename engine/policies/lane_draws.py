@@ -1,21 +1,24 @@
-"""Draws from posteriors in many lanes at once, with the values that `Conjugate.draw` would give."""
+"""Draws from posteriors in many lanes at once: those of `Conjugate.draw`, but for rounding."""
 
 import math
 
+from engine.arms.laws import Record
 from engine.arms.posteriors import Conjugate
 from engine.numerics.draws import bits
-from engine.numerics.variates import quick_gamma, quick_normal
+from engine.numerics.jit import jit_outline
+from engine.numerics.variates import gamma_in_full, gamma_scale, quick_cube, quick_normal
 from engine.policies.agent import Agent
-from engine.policies.lanes import lane_arrays
+from engine.policies.lanes import lane_arrays, take_lane
 
 
 class LaneDraws:
     """Looking up the ziggurat's layers has its own pass, as it would keep the others scalar."""
 
-    scratch = ("work",)
+    scratch = ("work", "wins", "losses")
 
     def __init__(self) -> None:
-        self.work = lane_arrays(u8="key first_word second_word", f8="count total first second")
+        self.work = lane_arrays(u8="key", f8="count total draw")
+        self.wins = self.losses = lane_arrays(u8="word", f8="shape scale normal cube")
 
     def score(self, model: Conjugate, agent: Agent) -> None:
         work, width = self.work[0], len(agent.keys)
@@ -23,38 +26,56 @@ class LaneDraws:
         for arm in range(agent.arms):
             counts, totals = agent.count[arm * width :], agent.total[arm * width :]
             for lane in range(width):
-                work.count[lane], work.total[lane] = model.with_prior(
-                    arm, counts[lane], totals[lane]
-                )
+                count, total = model.with_prior(arm, counts[lane], totals[lane])
+                work.count[lane], work.total[lane] = count, total
                 work.key[lane] = agent.lane_arm_key(lane, arm)
             if model.is_beta:
                 self._quick_betas(width)
             else:
                 self._quick_normals(width)
-            scores = agent.score[arm * width :]
+            scores, missing = agent.score[arm * width :], 0
             for lane in range(width):
-                scores[lane] = work.first[lane]
-                if math.isnan(work.first[lane]):
-                    scores[lane] = model.draw(work.count[lane], work.total[lane], work.key[lane])
+                scores[lane] = work.draw[lane]
+                missing |= math.isnan(work.draw[lane]) << lane
+            while missing:
+                one, missing = take_lane(missing)
+                scores[one] = model.draw(work.count[one], work.total[one], work.key[one])
 
     def _quick_betas(self, width: int) -> None:
-        work = self.work[0]
+        work, wins, losses = self.work[0], self.wins[0], self.losses[0]
         for lane in range(width):
-            key = work.key[lane]
-            work.first_word[lane], work.second_word[lane] = bits(key, 0), bits(key, 1)
+            key, total = work.key[lane], work.total[lane]
+            wins.word[lane], losses.word[lane] = bits(key, 0), bits(key, 1)
+            wins.shape[lane], losses.shape[lane] = total, work.count[lane] - total
+        _gammas(wins, width)
+        _gammas(losses, width)
         for lane in range(width):
-            work.first[lane] = quick_normal(work.first_word[lane])
-            work.second[lane] = quick_normal(work.second_word[lane])
-        for lane in range(width):
-            a, b = work.total[lane], work.count[lane] - work.total[lane]
-            first = quick_gamma(a, work.first_word[lane], work.first[lane])
-            second = quick_gamma(b, work.second_word[lane], work.second[lane])
-            work.first[lane] = first / (first + second) if (a >= 1) & (b >= 1) else math.nan
+            # Both gamma variates times both scales, which saves two divisions.
+            first = wins.cube[lane] * losses.scale[lane]
+            second = losses.cube[lane] * wins.scale[lane]
+            is_quick = (wins.shape[lane] >= 1) & (losses.shape[lane] >= 1)
+            work.draw[lane] = first / (first + second) if is_quick else math.nan
 
     def _quick_normals(self, width: int) -> None:
         work = self.work[0]
         for lane in range(width):
-            work.first[lane] = quick_normal(work.key[lane])
+            work.draw[lane] = quick_normal(work.key[lane])
         for lane in range(width):
-            count, noise = work.count[lane], work.first[lane]
-            work.first[lane] = work.total[lane] / count + noise / math.sqrt(count)
+            count, noise = work.count[lane], work.draw[lane]
+            work.draw[lane] = work.total[lane] / count + noise / math.sqrt(count)
+
+
+@jit_outline
+def _gammas(gammas: Record, width: int) -> None:
+    """Each is `cube` over `scale`, for shapes from 1."""
+    missing = 0
+    for lane in range(width):
+        gammas.normal[lane] = quick_normal(gammas.word[lane])
+        gammas.scale[lane] = gamma_scale(gammas.shape[lane])
+    for lane in range(width):
+        gammas.cube[lane] = quick_cube(gammas.scale[lane], gammas.word[lane], gammas.normal[lane])
+    for lane in range(width):
+        missing |= (math.isnan(gammas.cube[lane]) & (gammas.shape[lane] >= 1)) << lane
+    while missing:
+        one, missing = take_lane(missing)
+        gammas.cube[one] = gammas.scale[one] * gamma_in_full(gammas.scale[one], gammas.word[one])
