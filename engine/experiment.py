@@ -15,6 +15,7 @@ from engine.cases.progress import Progress, ignore_progress
 from engine.data.dataset import LoadDataset
 from engine.families import family_of
 from engine.metrics.results import Replay, Result
+from engine.numerics.compile_cache import IS_AHEAD
 from engine.numerics.jit import AuthorError
 from engine.plugins import plugin_versions
 from engine.spec import sweep
@@ -190,7 +191,7 @@ class Experiment:
         firsts = [part for part in case.parts() if part.runs and not part.first_run]
         for part in firsts[policies]:
             calls = count()
-            with suppress(InterruptedError):
+            with IS_AHEAD.set(True), suppress(InterruptedError):
                 case.run(part._replace(runs=1), stop)
 
     def outcomes(self) -> list[Outcome]:

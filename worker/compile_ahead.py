@@ -4,6 +4,7 @@
 that experiment. It ends when its standard input does, and so with its parent.
 """
 
+import gc
 import hashlib
 import os
 import subprocess
@@ -74,6 +75,7 @@ def _main(experiment_id: str = "", first: str = "", step: str = "") -> None:
             _mark().unlink(missing_ok=True)
         os._exit(0)
 
+    gc.freeze()
     settings = load_settings()
     threading.Thread(target=end_with_parent, daemon=True).start()
     if not experiment_id:

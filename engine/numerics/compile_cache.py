@@ -16,6 +16,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -29,6 +30,8 @@ DIRECTORY = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("manyarms"
 MAX_BYTES = 2**29
 # A process marks what it has begun to compile, and others wait up to so long from then.
 _BEGUN, _PATIENCE_SECONDS = ".begun", 20
+IS_AHEAD = ContextVar("is_ahead", default=False)
+"""Whether it compiles for later. It then raises `InterruptedError` where it would wait."""
 _LIBRARIES = {"llvmlite", "numba", "numpy", "scipy", *sys.stdlib_module_names} - {"__main__"}
 
 # numba tells closures of one name apart by this counter. Were it to start at 1 in each process,
@@ -43,7 +46,10 @@ class CompileCache(caching.NullCache):  # type: ignore[misc]
     def load_overload(self, signature: object, context: Any) -> object:
         context.refresh()
         path = self._path(signature, context.codegen())
-        _await_others(path)
+        while _is_begun_elsewhere(path):
+            if IS_AHEAD.get():
+                raise InterruptedError
+            time.sleep(0.05)
         try:
             parts = pickle.loads(path.read_bytes())
         except OSError, EOFError, pickle.UnpicklingError:  # A power cut can leave part of a file.
@@ -76,13 +82,13 @@ class CompileCache(caching.NullCache):  # type: ignore[misc]
         return DIRECTORY / f"{self._function.__name__}-{name}.nbc"
 
 
-def _await_others(path: Path) -> None:
+def _is_begun_elsewhere(path: Path) -> bool:
     mark = path.with_suffix(_BEGUN)
-    with suppress(OSError):
-        while not path.exists() and mark.read_text() != str(os.getpid()):
-            if not 0 <= time.time() - mark.stat().st_mtime + 1 < _PATIENCE_SECONDS:
-                return
-            time.sleep(0.05)
+    try:
+        is_awaited = not path.exists() and mark.read_text() != str(os.getpid())
+        return is_awaited and 0 <= time.time() - mark.stat().st_mtime + 1 < _PATIENCE_SECONDS
+    except OSError:
+        return False
 
 
 def _drop_least_recently_used() -> None:
