@@ -7,9 +7,9 @@ if the rank of its arm has left the range that it last asked about.
 import numpy as np
 
 from engine.multiplayer.game import Game
-from engine.multiplayer.player import Board, Player
+from engine.multiplayer.player import Board, Player, has_left
 from engine.numerics.jit import jit_outline, lean_kernel
-from engine.numerics.quads import load, quad, splat, store
+from engine.numerics.quads import count_above, count_at_least, load, quad, splat, store
 from engine.numerics.structs import packed_at, restore
 from engine.policies.lanes import Lanes, take_lane
 
@@ -50,20 +50,20 @@ def _rank(game: Game, lanes: Lanes, board: Board) -> int:
     for lane in range(width):
         may_rank_too_high |= ranks.first[lane] > 0
     # The last quad may reach a little further, into other parts of the packed lanes.
-    for lane in range(0, width, 4):
+    for block in range((width + 3) >> 2):
+        lane, above, level = 4 * block, splat(0), splat(0)
         a, b, c, d = columns[lane], columns[lane + 1], columns[lane + 2], columns[lane + 3]
-        own, above, level = quad(scores[a], scores[b], scores[c], scores[d]), splat(0), splat(-1)
+        own = quad(scores[a], scores[b], scores[c], scores[d])
         for arm in range(arms):
             other = load(scores, arm * width + lane)
             store(kept, arm * width + lane, other)
-            level += other >= own
+            level = count_at_least(level, other, own)
         for arm in range(arms * may_rank_too_high):
-            above += load(scores, arm * width + lane) > own
+            above = count_above(above, load(scores, arm * width + lane), own)
         store(ranks.above, lane, above)
         store(ranks.level, lane, level)
     for lane in range(width):
-        has_left = (ranks.above[lane] < ranks.first[lane]) | (ranks.level[lane] > ranks.last[lane])
-        restless |= (has_left | (game.is_alone[lane] == 0)) << lane
+        restless |= (has_left(ranks, lane) | (game.is_alone[lane] == 0)) << lane
     return restless
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from engine.arms.laws import Records
+from engine.arms.laws import Record, Records
 from engine.numerics.draws import Key, bits, uniform
 from engine.numerics.jit import jit_inline, jit_outline
 from engine.numerics.quads import padded_zeros
@@ -25,15 +25,22 @@ class Board(NamedTuple):
     width: int
     indices: Floats  # [tick mod 2, column]
     ranks: Records
-    """With lanes: how many other arms are `above` a lane's own, or at least `level` with it, and
-    the range from `first` to `last` within which its player stays. `above` may be too low while
+    """With lanes: how many arms are `above` a lane's own, how many are at least `level` with it,
+    and the ranks from `first` to `last` at which its player stays. `above` may be too low while
     `first` is 0."""
 
     @classmethod
     def of(cls, arms: int, lanes: int = 0) -> Self:
-        ranks = lane_arrays(i8="table", u8="column", f8="above level first last")
+        ranks = lane_arrays(i8="above level first last table", u8="column")
         width = lanes or 1
         return cls(width, padded_zeros(2, arms * width + 3), ranks[:lanes])
+
+
+@jit_inline
+def has_left(ranks: Record, lane: int | np.uint64) -> bool:
+    """Whether its rank may lie outside its range. Its own arm is level with itself."""
+    is_too_high = ranks.above[lane] < ranks.first[lane]
+    return bool(is_too_high | (ranks.level[lane] - 1 > ranks.last[lane]))
 
 
 @jit_inline
@@ -59,6 +66,8 @@ def _sort_by(values: Floats, stride: int, order: Ints) -> bool:
 class Player:
     """Its learner's `plays` say how many arms it ranks. It has one seat, unless it directs all."""
 
+    constants = ("_lane",)
+
     def __init__(
         self,
         learner: Learner,
@@ -69,7 +78,7 @@ class Player:
         rising: Packed | None = None,
     ) -> None:
         """`rising` is its index, if that of an arm left alone only rises, and only with t."""
-        agent, self._board, self._lane = learner.agent, board, lane
+        agent, self._board, self._lane = learner.agent, board, np.uint64(lane)
         self.learner, self.chosen, self.collided = learner, np.zeros(seats, np.int64), False
         self.top = np.zeros(agent.plays, np.int64)  # B, the highest index first
         self._sorted_at, self._has_earlier = -1, True
@@ -96,7 +105,7 @@ class Player:
 
     def _cell(self, ticks_ago: int, arm: int) -> tuple[np.uint64, np.uint64]:
         row = (self.learner.agent.tick - ticks_ago) & 1
-        return np.uint64(row), np.uint64(arm * self._board.width + self._lane)
+        return np.uint64(row), np.uint64(arm * self._board.width) + self._lane
 
     def earlier(self, arm: int) -> float:
         """Its index a tick ago, for `top` and its own arm. `recall` first."""
@@ -124,7 +133,7 @@ class Player:
     def _sort_on_board(self) -> None:
         """The same `top`, from the order of the last sort."""
         agent, order, width = self.learner.agent, self._order, self._board.width
-        now = self._board.indices[np.uint64(agent.tick & 1)][np.uint64(self._lane) :]
+        now = self._board.indices[np.uint64(agent.tick & 1)][self._lane :]
         if _sort_by(now, width, order):
             self._break_ties(now, width)
         for rank in range(agent.plays):
@@ -175,7 +184,7 @@ class Player:
         if len(self._board.ranks):
             ranks, lane = self._board.ranks[0], self._lane
             ranks.first[lane], ranks.last[lane] = first, last
-            return bool(first <= ranks.above[lane] and ranks.level[lane] <= last)
+            return not has_left(ranks, lane)
         agent = self.learner.agent
         agent.steps -= 1
         if agent.steps > 0 and first == 0 and not agent.is_under_floor(self.chosen[0], agent.floor):

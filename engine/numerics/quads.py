@@ -1,14 +1,12 @@
 """Four floats in one vector register, for compiled code.
 
 LLVM vectorises a sum only under fastmath, which lets each processor add in its own order. Here the
-code spells out the order, so that every processor gives the same bits. A quad has + − × and /,
-and > and ≥, which give 1 or 0.
+code spells out the order, so that every processor gives the same bits. A quad has + − × and /.
 Nothing checks bounds: rows are padded with zeros to a multiple of four.
 """
 
 import operator
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -49,26 +47,20 @@ class _QuadModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, _VECTOR)
 
 
-def _define(function: Callable[..., Any], build: Callable[..., Any]) -> None:
+def _define(function: Callable[..., Any], instruction: str) -> None:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return build(builder, *values)
+        return getattr(builder, instruction)(*values)
 
     cases = [_QUAD(_QUAD, _QUAD)]
-    infer_global(function)(type(function.__name__, (ConcreteTemplate,), {"cases": cases}))
+    infer_global(function)(type(instruction, (ConcreteTemplate,), {"cases": cases}))
     lower_builtin(function, _QuadType, _QuadType)(generate)
 
 
-def _compare(relation: str, builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(builder.fcmp_ordered(relation, a, b), _VECTOR([1.0] * 4), _VECTOR(None))
-
-
-_define(operator.add, ir.IRBuilder.fadd)
-_define(operator.iadd, ir.IRBuilder.fadd)
-_define(operator.sub, ir.IRBuilder.fsub)
-_define(operator.mul, ir.IRBuilder.fmul)
-_define(operator.truediv, ir.IRBuilder.fdiv)
-_define(operator.gt, partial(_compare, ">"))
-_define(operator.ge, partial(_compare, ">="))
+_define(operator.add, "fadd")
+_define(operator.iadd, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")
 _primitive: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
 
 
@@ -144,6 +136,25 @@ def totals(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
         return folded(halves, [0, 1, 4, 5], [2, 3, 6, 7])
 
     return _QUAD(*[_QUAD] * 4), generate
+
+
+def _counter(relation: str) -> Callable[..., Any]:
+    @_primitive
+    def count(typing: Any, counts: Any, a: Any, b: Any) -> Any:
+        """Add 1 where the relation holds. The counts are integers, to be stored as such."""
+
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            integers = ir.VectorType(ir.IntType(64), 4)
+            holds = builder.zext(builder.fcmp_ordered(relation, *values[1:]), integers)
+            sums = builder.add(builder.bitcast(values[0], integers), holds)
+            return builder.bitcast(sums, _VECTOR)
+
+        return _QUAD(*[_QUAD] * 3), generate
+
+    return count
+
+
+count_above, count_at_least = _counter(">"), _counter(">=")
 
 
 @jit_inline

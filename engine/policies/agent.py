@@ -1,7 +1,7 @@
 """What a compiled policy knows at a decision, and what it says of its choice."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,16 +29,8 @@ class Estimate(NamedTuple):
 
 
 @jit_inline
-def estimate_of(sums: Any, column: int) -> Estimate:
-    """From whatever has the arrays of an `Agent`."""
-    mean, width = sums.mean[column], sums.width[column]
-    variance = max(sums.squares[column] * width * width - mean * mean, 0.0)
-    return Estimate(mean, sums.count[column], width, variance, column)
-
-
-@jit_inline
-def mean_and_width(count: float, total: float) -> tuple[float, float]:
-    return total / count, math.sqrt(1 / count)
+def width_of(count: float) -> float:
+    return math.sqrt(1 / count)
 
 
 @jit_inline
@@ -87,7 +79,9 @@ class Agent:
         self.active, self.active_count = np.arange(arms), arms
 
     def estimate(self, arm: int) -> Estimate:
-        return estimate_of(self, arm)
+        mean, width = self.mean[arm], self.width[arm]
+        variance = max(self.squares[arm] * width * width - mean * mean, 0.0)
+        return Estimate(mean, self.count[arm], width, variance, arm)
 
     def mean_or(self, arm: int, unsampled: float) -> float:
         return float(self.mean[arm]) if self.count[arm] > 0 else unsampled
@@ -184,7 +178,7 @@ class Agent:
 
     def set_sums(self, arm: int | np.uint64, count: float, total: float, squares: float) -> None:
         if count > 0:
-            mean, width = mean_and_width(count, total)
+            mean, width = total / count, width_of(count)
         else:
             total = squares = mean = width = 0.0  # Rounding errors leave with the last sample.
         self.count[arm], self.total[arm], self.squares[arm] = count, total, squares

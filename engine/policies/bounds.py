@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.numerics.jit import jit_inline, jit_outline
 from engine.numerics.tournament import Tournament
-from engine.policies.agent import LONGEST_STREAK, Agent, Estimate, tie_break
+from engine.policies.agent import LONGEST_STREAK, Agent, Estimate, tie_break, width_of
 
 # A smaller lead, in units of one sample's effect on the mean, would not outlast its own check.
 _SHORTEST_LEAD = 0.1
@@ -133,7 +133,7 @@ def offer_streak(
     steps = min(until - agent.samples, now.count, affordable)
     floor, count = now.mean - 0.6 * lead, now.count + steps
     first = Estimate(floor, now.count, now.width, now.variance, arm)
-    last = Estimate(floor, count, math.sqrt(1 / count), now.variance * now.count / count, arm)
+    last = Estimate(floor, count, width_of(count), now.variance * now.count / count, arm)
     if steps < 3 or policy.score(last, level) <= rival:
         return
     if not policy.has_prior or policy.score(first, level) > rival:

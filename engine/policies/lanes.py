@@ -14,7 +14,7 @@ from engine.arms.laws import Record, Records
 from engine.numerics.draws import bits
 from engine.numerics.jit import jit_inline, jit_outline
 from engine.numerics.structs import BoundMethod, Packed, aligned_zeros, call
-from engine.policies.agent import Agent, mean_and_width, tie_break
+from engine.policies.agent import Agent, tie_break, width_of
 from engine.policies.arrivals import ring_size
 from engine.policies.base import StochasticPolicy
 
@@ -105,7 +105,8 @@ class Lanes:
             work.count[lane] += weight
             work.total[lane] += weight * row.signal[lane]
             work.squares[lane] += weight * row.signal[lane] ** 2
-            work.mean[lane], work.width[lane] = mean_and_width(work.count[lane], work.total[lane])
+            work.mean[lane] = work.total[lane] / work.count[lane]
+            work.width[lane] = width_of(work.count[lane])
         for lane in range(self.width):
             column = work.held[lane]
             agent.mean[column], agent.width[column] = work.mean[lane], work.width[lane]
