@@ -18,7 +18,7 @@ from worker.store.workers import can_run, plugins_of
 SpecDocument = Annotated[dict[str, Any], Field(title="Spec")]
 
 NO_WORKER = "No worker is alive. The experiment will go on when one starts: `manyarms worker`"
-COMPILING = "Compiling, which happens once for each policy"
+COMPILING = "Compiling code that later experiments will reuse"
 
 
 def _time(seconds: float) -> datetime:

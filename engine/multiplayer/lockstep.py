@@ -78,4 +78,4 @@ def _move(game: Game, like: Player, board: Board, restless: int) -> None:
         ranks.column[lane] = np.uint64(game.chosen[lane] * len(players)) + lane
     while changed:
         table, changed = take_lane(changed)
-        game.price(np.int64(table))
+        game.price(int(np.int64(table)))

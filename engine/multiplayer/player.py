@@ -103,11 +103,11 @@ class Player:
         agent = self.learner.agent
         return int(uniform(bits(agent.run_key, -2), agent.tick) * count)
 
-    def _cell(self, ticks_ago: int, arm: int) -> tuple[np.uint64, np.uint64]:
+    def _cell(self, ticks_ago: int, arm: int | np.int64) -> tuple[np.uint64, np.uint64]:
         row = (self.learner.agent.tick - ticks_ago) & 1
         return np.uint64(row), np.uint64(arm * self._board.width) + self._lane
 
-    def earlier(self, arm: int) -> float:
+    def earlier(self, arm: int | np.int64) -> float:
         """Its index a tick ago, for `top` and its own arm. `recall` first."""
         return float(self._board.indices[self._cell(1, arm)])
 

@@ -162,7 +162,8 @@ class MultiplayerSimulator:
 
     def _alone(self) -> _Seating:
         """One table, at which each player computes its own indices."""
-        facts, seats, players, parts = self.facts, self.seats // self.learners, [], []
+        facts, seats, players = self.facts, self.seats // self.learners, []
+        parts: list[Packed] = []
         for _ in range(self.learners):
             index, rule = Packed(self.index), Packed(self.rule)
             learner = Learner(index, Agent(facts.arms, facts.plays), self.scale, self.window)

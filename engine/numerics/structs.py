@@ -79,7 +79,7 @@ def _members(value: Any) -> Any:
 
 
 _array_type = cache(lambda dtype, axes: types.Array(numba.from_dtype(dtype), axes, "C"))
-_number_type = cache(lambda kind: numba.from_dtype(np.dtype(_SCALARS.get(kind, kind))))
+_number_type: Any = cache(lambda kind: numba.from_dtype(np.dtype(_SCALARS.get(kind, kind))))
 
 
 def _type_of(value: Any) -> Any:
@@ -99,13 +99,13 @@ def _type_of(value: Any) -> Any:
 
 def _leaves(value: Any) -> list[tuple[Any, bool]]:
     """Each number and array, and whether it is an array to be copied."""
-    leaves, scratch = [], getattr(value, "scratch", ())
+    leaves: list[tuple[Any, bool]] = []
     for name, own in _members(value).items():
         if isinstance(own, _NUMBERS):
             leaves.append((own, False))
         elif not isinstance(own, np.ndarray):
             leaves += _leaves(own)
-        elif name in scratch:
+        elif name in getattr(value, "scratch", ()):
             leaves.append((aligned_zeros(own.shape, own.dtype), False))
         else:
             is_shared = isinstance(value, tuple) or name in getattr(value, "shared", ())
@@ -129,8 +129,8 @@ def _leaf_slots(struct: StructType) -> list[Slot]:
 @cache
 def _flat_header(struct: StructType) -> Any:
     """One assignment to it writes every leaf."""
-    fields = {str(own.offset): (_dtype(own.kind), own.offset) for own in _leaf_slots(struct)}
-    return np.dtype({"<copy>": (("i8", 2), 0), **fields})
+    fields: Any = {str(own.offset): (_dtype(own.kind), own.offset) for own in _leaf_slots(struct)}
+    return np.dtype(fields | {"<copy>": (("i8", 2), 0)})
 
 
 def packed_bytes(value: object) -> int:

@@ -24,6 +24,7 @@ from engine.policies.lanes import LANES, Lanes
 from engine.policies.learner import Learner
 from engine.spec.errors import SpecError
 from engine.spec.schema import Floats, Ints
+from engine.stochastic.cost import LoopCost
 from engine.stochastic.environment import Environment
 from engine.stochastic.fast.lockstep import Group, advance_together
 from engine.stochastic.loop import NO_OPTIONS, advance, advance_without_options
@@ -54,15 +55,17 @@ class StochasticSimulator:
         self.policy = policy.model_copy(update={"decision": None}).prepared(facts)
         self.scale = self.policy.signal_scale(facts)
         self.plan = LoopPlan.of(environment, self.policy, self.rule, len(ticks), runs, fast)
+        self.cost = LoopCost(self.plan)
 
     def effort(self) -> Effort:
-        return self.plan.effort()
+        return self.cost.effort()
 
     def blocks(self, runs: range, progress: Progress) -> Iterator[Recorded]:
         plan, policy, count = self.plan, self._packed(progress), len(runs)
         # In lockstep a block is made of full groups, or is one narrower group.
         whole = count - count % LANES if plan.lockstep else count
-        for first, end in pairwise(sorted({*range(0, whole, plan.block_runs), whole, count})):
+        edges = {*range(0, whole, self.cost.block_runs), whole, count}
+        for first, end in pairwise(sorted(edges)):
             problem, done = self._arrays(runs[first:end]), partial(_between, progress, first, count)
             sizes = (end - first, len(self.ticks), self.environment.arms)
             out, recorded = Runs.zeros(*sizes, order="F" if plan.lockstep else "C"), {}
@@ -118,7 +121,7 @@ class StochasticSimulator:
         loop = advance_without_options if options == NO_OPTIONS else advance
         done(0)
         save = resume(run, watcher, policy, rule)
-        while not loop(run, options, watcher, plan.slice_decisions):
+        while not loop(run, options, watcher, self.cost.slice_decisions):
             save()
             done(run["row"] + run["learner"]["agent"]["tick"] / self.environment.horizon)
         return run, trial
@@ -151,7 +154,7 @@ class StochasticSimulator:
         waiting = self.plan.waiting + options.plays
         lanes = Lanes(policy, facts.arms, width, options.plays, options.window, waiting)
         group = pack(Group(problem, out, lanes, facts, self.scale, measuring))
-        decisions = math.ceil(4 * self.plan.slice_decisions / width)
+        decisions = math.ceil(4 * self.cost.slice_decisions / width)
         done(0)
         save = resume(group, policy)
         while not advance_together(group, options, decisions):

@@ -5,10 +5,10 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from engine.numerics.quads import padded_zeros
 from engine.contextual.ridge import Ridge
 from engine.numerics.draws import bits
 from engine.numerics.jit import lean_kernel
+from engine.numerics.quads import padded_zeros
 from engine.numerics.structs import Packed
 
 

@@ -130,5 +130,5 @@ def test_pauses_leave_a_chain_as_it_was(monkeypatch):
     changes = [{"at": 150, "arms": [0.5, SLOW_CHAIN]}]
     document = spec([SLOW_CHAIN] * 2, "ucb1", horizon=400, use_duration=3, changes=changes)
     unpaused = actions(document)
-    monkeypatch.setattr("engine.stochastic.plan.SLICE_SECONDS", 1e-9)
+    monkeypatch.setattr("engine.stochastic.cost.SLICE_SECONDS", 1e-9)
     assert actions(document) == unpaused

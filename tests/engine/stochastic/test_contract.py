@@ -81,7 +81,7 @@ def test_other_policies_and_labels_change_nothing(name):
 
 @every_policy
 def test_a_chunk_can_pause_for_another_of_the_same_policy(name, monkeypatch):
-    monkeypatch.setattr("engine.stochastic.plan.SLICE_SECONDS", 2e-5)
+    monkeypatch.setattr("engine.stochastic.cost.SLICE_SECONDS", 2e-5)
     changes = [{"at": 500, "arms": NETWORKS[::-1]}]
     own = simulator(spec(NETWORKS, name, horizon=1000, runs=2, changes=changes))
     [alone] = own.blocks(range(2), ignore_progress)
