@@ -109,34 +109,36 @@ class Game:
 
     def move(self, player: Player, table: int, seat: np.uint64) -> bool:
         """Have it choose, and say whether it changes arms. `seat` is its first."""
-        player.learner.agent.tick = player.learner.agent.decisions = self.tick
-        player.collided, moved = not self.is_alone[seat], False
+        tick, collided, moved = self.tick, not self.is_alone[seat], False
+        player.learner.agent.tick = player.learner.agent.decisions = tick
+        player.collided = collided
         call(player.move, player)
         for arm in player.chosen:
             if arm != self.chosen[seat]:
                 self._leave(table, seat)
                 self._sit(table, seat, np.uint64(arm))
-                self.tables[table].switches += self.tick > 0
+                self.tables[np.uint64(table)].switches += tick > 0
                 moved = True
             seat += np.uint64(1)
         return moved
 
     def _leave(self, table: int, seat: np.uint64) -> None:
-        tally = self.tallies[np.uint64(table), np.uint64(self.chosen[seat])]
-        tally.crowd, tally.uses = tally.crowd - 1, tally.uses + self.tick
-        tally.draws += self.tick * (tally.crowd == 0)
+        tally, tick = self.tallies[np.uint64(table), np.uint64(self.chosen[seat])], self.tick
+        crowd, draws, uses = tally.crowd - 1, tally.draws, tally.uses
+        tally.crowd, tally.draws, tally.uses = crowd, draws + tick * (crowd == 0), uses + tick
 
     def _sit(self, table: int, seat: np.uint64, arm: np.uint64) -> None:
-        tally, law = self.tallies[np.uint64(table), arm], self.law(table, arm)
-        tally.draws -= self.tick * (tally.crowd == 0)
-        tally.crowd, tally.uses = tally.crowd + 1, tally.uses - self.tick
-        self.key[seat] = advanced(self.sources[np.uint64(table), arm].key, tally.draws)
-        self.chosen[seat], self.chance[seat], self.worth[seat] = arm, law.first, law.mean
+        tally, law, tick = self.tallies[np.uint64(table), arm], self.law(table, arm), self.tick
+        draws, chance, worth = tally.draws - tick * (tally.crowd == 0), law.first, law.mean
+        key = advanced(self.sources[np.uint64(table), arm].key, draws)
+        tally.crowd, tally.draws, tally.uses = tally.crowd + 1, draws, tally.uses - tick
+        self.chosen[seat], self.key[seat] = arm, key
+        self.chance[seat], self.worth[seat] = chance, worth
 
     @jit_outline
     def price(self, table: int) -> None:
         """Find who collides, and the loss of a tick as the players now sit."""
-        own, tallies = self.tables[table], self.tallies[table]
+        own, tallies = self.tables[np.uint64(table)], self.tallies[np.uint64(table)]
         best_worth, loss, size, colliding = self._best_worth(table), 0.0, 0.0, 0
         for place in range(self.seats):
             seat = np.uint64(table * self.seats + place)

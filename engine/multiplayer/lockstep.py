@@ -11,7 +11,7 @@ from engine.multiplayer.player import Board, Player, has_left
 from engine.numerics.jit import jit_outline, lean_kernel
 from engine.numerics.quads import count_above, count_at_least, load, quad, splat, store
 from engine.numerics.structs import packed_at, restore
-from engine.policies.lanes import Lanes, take_lane
+from engine.policies.lanes import LANES, Lanes, take_lane
 
 
 @lean_kernel
@@ -50,7 +50,7 @@ def _rank(game: Game, lanes: Lanes, board: Board) -> int:
     for lane in range(width):
         may_rank_too_high |= ranks.first[lane] > 0
     # The last quad may reach a little further, into other parts of the packed lanes.
-    for block in range((width + 3) >> 2):
+    for block in range(min((width + 3) >> 2, LANES >> 2)):
         lane, above, level = 4 * block, splat(0), splat(0)
         a, b, c, d = columns[lane], columns[lane + 1], columns[lane + 2], columns[lane + 3]
         own = quad(scores[a], scores[b], scores[c], scores[d])

@@ -28,7 +28,7 @@ from engine.stochastic.environment import Environment
 
 _BLOCK_VALUES = 2**19
 # In lanes, each seat takes time to set up, and sorting many arms takes longer than bounding them.
-_SEATS, _MOST_ARMS = 36, 32
+_SEATS, _MOST_ARMS = 48, 32
 _PACKING_SECONDS = 3e-4
 
 

@@ -119,13 +119,14 @@ class Lanes:
 
     def _put_back(self, lane: int | np.uint64) -> None:
         agent, work, column = self.agent, self.work[0], self.work[0].held[lane]
-        agent.count[column], agent.total[column] = work.count[lane], work.total[lane]
-        agent.squares[column] = work.squares[lane]
+        sums = work.count[lane], work.total[lane], work.squares[lane]
+        agent.count[column], agent.total[column], agent.squares[column] = sums
 
     def _take_up(self, lane: int | np.uint64, column: np.uint64) -> None:
         agent, work = self.agent, self.work[0]
-        work.held[lane], work.count[lane] = column, agent.count[column]
-        work.total[lane], work.squares[lane] = agent.total[column], agent.squares[column]
+        sums = agent.count[column], agent.total[column], agent.squares[column]
+        work.held[lane] = column
+        work.count[lane], work.total[lane], work.squares[lane] = sums
 
     @jit_outline
     def choose(self, play: int) -> None:

@@ -59,3 +59,13 @@ def test_code_runs_where_nothing_can_be_written(directory, monkeypatch):
     (directory / "file").touch()
     monkeypatch.setattr(compile_cache, "DIRECTORY", directory / "file")
     assert [call(), call()] == [(20, False), (20, False)]
+
+
+def test_compiling_ahead_passes_over_what_another_process_has_begun(directory):
+    call()
+    [file] = directory.iterdir()
+    file.rename(file.with_suffix(".begun")).write_text(str(os.getppid()))
+    with compile_cache.IS_AHEAD.set(True), pytest.raises(InterruptedError):
+        call()
+    os.utime(file.with_suffix(".begun"), (0, 0))
+    assert call() == (20, False)

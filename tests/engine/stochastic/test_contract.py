@@ -14,9 +14,11 @@ from engine.experiment import Experiment
 from engine.numerics.structs import Packed
 from engine.policies.agent import Estimate
 from engine.policies.registry import POLICIES
+from engine.policies.ucb import Ucb1
 from engine.spec.errors import SpecError
 from engine.spec.limits import Limits
 from engine.spec.schema import type_name
+from engine.stochastic.simulator import StochasticSimulator
 from tests.engine.stochastic.runs import (
     NETWORKS,
     actions,
@@ -204,6 +206,19 @@ def test_lanes_record_what_the_general_loop_does(policy):
     for document in in_lanes:
         for fast, general in zip(every_run(document), every_run(document, False), strict=True):
             np.testing.assert_allclose(fast, general, atol=1e-9)
+
+
+def test_lanes_keep_the_sums_that_only_a_subclass_reads():
+    class ByCount(Ucb1):
+        def index(self, arm, level):
+            return arm.mean + level / arm.count
+
+    own, uses = simulator(spec(NETWORKS, "ucb1", horizon=300, runs=16)), []
+    for fast in (True, False):
+        other = StochasticSimulator(own.environment, ByCount(), 1, own.ticks, 16, fast)
+        assert other.plan.lockstep == fast
+        uses += [block["uses"] for block in other.blocks(range(16), ignore_progress)]
+    np.testing.assert_array_equal(*uses)
 
 
 @pytest.mark.parametrize("name", sorted(SAME_IN_DISTRIBUTION))
