@@ -14,7 +14,7 @@ import billiard
 from celery.worker import state
 
 from worker.broker import Waker, celery_app, celery_worker, check_password
-from worker.compile_ahead import Compilers
+from worker.compilers import Compilers
 from worker.embedded import STOP_SECONDS
 from worker.logs import configure_logs
 from worker.runner import Runner, pin_blas, usable_cores

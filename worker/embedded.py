@@ -4,7 +4,7 @@ import ctypes
 import threading
 
 from worker.broker import Waker, celery_app, celery_worker
-from worker.compile_ahead import Compilers
+from worker.compilers import Compilers
 from worker.runner import Runner
 from worker.settings import Settings
 from worker.store import recovery

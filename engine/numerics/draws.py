@@ -7,7 +7,7 @@ and Flood (2014), doi:10.1145/2660193.2660195.
 
 import numpy as np
 
-from engine.numerics.jit import jit_inline
+from engine.numerics.jit import inline_kernel, jit_inline
 
 Key = np.uint64
 
@@ -21,7 +21,7 @@ def advanced(key: Key, draws: int) -> Key:
     return np.uint64(key) + np.uint64(draws) * _GOLDEN
 
 
-@jit_inline
+@inline_kernel
 def bits(key: Key, counter: int) -> Key:
     """64 random bits, which also serve as the key of a stream of their own."""
     z = np.uint64(key) + (np.uint64(counter) + np.uint64(1)) * _GOLDEN
@@ -30,18 +30,18 @@ def bits(key: Key, counter: int) -> Key:
     return z ^ (z >> np.uint64(31))
 
 
-@jit_inline
+@inline_kernel
 def run_key(seed: int, run: int) -> Key:
     return bits(bits(np.uint64(seed), 0), run)
 
 
-@jit_inline
+@inline_kernel
 def one_and(fraction: Key) -> float:
     """1 + fraction·2⁻⁵². Unlike a conversion from an integer, it vectorises without AVX-512."""
     return float(np.uint64(fraction | _ONE).view(np.float64))
 
 
-@jit_inline
+@inline_kernel
 def uniform(key: Key, counter: int) -> float:
     """Uniform on (0, 1), ends excluded."""
     return one_and(bits(key, counter) >> np.uint64(12)) - (1 - 2.0**-53)

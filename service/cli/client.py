@@ -10,6 +10,7 @@ lazy import httpx
 
 from service.cli.exits import Exit, stop
 from service.cli.processes import importing, starting
+lazy from worker.compilers import stand_by
 
 Json = dict[str, Any]
 
@@ -100,6 +101,8 @@ def connect(
     if url is None:
         with starting():
             with importing():
+                if work:
+                    stand_by(concurrency)
                 from service.serve import embedded
 
             with embedded(concurrency, work) as client:
