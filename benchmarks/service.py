@@ -22,7 +22,7 @@ from worker.store.database import Database
 
 MODES: tuple[Mode, ...] = ("embedded", "distributed")
 PRESET = presets()["measure-use"].spec
-LARGE = PRESET | {"sweep": None, "policies": ["ucb1"], "runs": 30_000}
+LARGE = PRESET | {"sweep": None, "policies": ["ucb1"], "runs": 10_000}
 HUGE = TINY | {"horizon": 1000, "runs": 40_000_000, "checkpoints": 10}
 
 
@@ -86,7 +86,7 @@ def _figures(mode: Mode) -> dict[str, str]:
         "The same beside a huge one of many runs, worst of 16": f"{beside:.2f} s",
         "The same beside runs that hold every slot, worst of 8": f"{beside_long:.2f} s",
         "From a cancellation until the slots are free": f"{cancelling:.2f} s",
-        "3·10⁹ ticks of `ucb1`: the engine called directly": f"{engine:.2f} s",
+        "10⁹ ticks of `ucb1`: the engine called directly": f"{engine:.2f} s",
         "The same through HTTP, one slot": f"{one:.2f} s ({one / engine - 1:+.0%})",
         "The same, two slots": f"{two:.2f} s ({one / two:.2f}× one)",
         "`measure-use`, POST to results, two slots": f"{preset:.2f} s",
