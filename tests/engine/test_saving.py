@@ -29,7 +29,7 @@ SPECS = [
 
 @pytest.mark.parametrize("spec", SPECS, ids=lambda spec: str(spec["policies"][0]))
 def test_a_run_goes_on_from_where_it_was(spec, monkeypatch):
-    for user in ("stochastic.plan", "multiplayer.simulator", "contextual.simulator"):
+    for user in ("stochastic.cost", "multiplayer.simulator", "contextual.simulator"):
         monkeypatch.setattr(f"engine.{user}.SLICE_SECONDS", 5e-6)
     monkeypatch.setattr("engine.markov.finite.simulator.SLICE_SECONDS", 5e-6)
     monkeypatch.setattr(module, "_MOST_OVERHEAD", 1e9)
