@@ -7,6 +7,7 @@ import numpy as np
 from engine.numerics import variates
 from engine.numerics.draws import Key, bits, run_key, uniform
 from engine.numerics.jit import jit_inline, jit_outline, lean_kernel
+from engine.numerics.structs import BoundMethod, Packed, call_for_float
 from engine.spec.schema import Floats
 
 # numba reads the fields of a NumPy record as attributes, which NumPy's types cannot express.
@@ -61,30 +62,61 @@ def bernoulli_sample(p: float, key: Key, number: int) -> float:
     return 1.0 if uniform(key, number) < p else 0.0
 
 
-@jit_outline
-def independent_sample(law: Record, data: Floats, key: Key, number: int) -> float:
+@jit_inline
+def _simple_sample(law: Record, data: Floats, key: Key, number: int) -> float:
     first: float = law.first
     second: float = law.second
     if law.kind == BERNOULLI:
         return bernoulli_sample(first, key, number)
     if law.kind == GAUSSIAN:
         return first + second * variates.normal(bits(key, number))
-    if law.kind == BETA:
-        return variates.beta(first, second, bits(key, number))
     if law.kind == EXPONENTIAL:
         return first * variates.exponential(key, number)
-    if law.kind == POISSON:
-        return variates.poisson(first, bits(key, number))
-    if law.kind == BINOMIAL:
-        return variates.binomial(first, second, bits(key, number))
-    if law.kind == LOGNORMAL:
-        return variates.lognormal(first, second, bits(key, number))
     if law.kind == UNIFORM:
         return first + (second - first) * uniform(key, number)
     if law.kind == DISCRETE:
         value = variates.category(data, law.start + law.size, law.size, uniform(key, number))
         return float(data[law.start + value])
     return first
+
+
+@jit_inline
+def _is_elaborate(kind: Any) -> Any:
+    return (kind == BETA) | (kind == POISSON) | (kind == BINOMIAL) | (kind == LOGNORMAL)
+
+
+@jit_inline
+def _elaborate_sample(law: Record, key: Key) -> float:
+    if law.kind == BETA:
+        return variates.beta(law.first, law.second, key)
+    if law.kind == POISSON:
+        return variates.poisson(law.first, key)
+    if law.kind == BINOMIAL:
+        return variates.binomial(law.first, law.second, key)
+    return variates.lognormal(law.first, law.second, key)
+
+
+class _Sampler:
+    def sample(self, law: Record, key: Key) -> float:
+        return _elaborate_sample(law, key)
+
+
+_SAMPLER = Packed(_Sampler())
+
+
+def sampler_of(*laws: Records) -> BoundMethod:
+    """For the laws whose code is long. It is compiled once, and only if some of these need it."""
+    if not any(_is_elaborate(own["kind"]).any() for own in laws):
+        return BoundMethod()
+    return BoundMethod.of(_SAMPLER, "sample", float, np.zeros(1, LAW)[0], Key(0))
+
+
+@jit_outline
+def independent_sample(law: Record, problem: Any, key: Key, number: int) -> float:
+    """`problem` has the laws' `data` and their `sampler`."""
+    if _is_elaborate(law.kind):
+        return float(call_for_float(problem.sampler, law, bits(key, number)))
+    return _simple_sample(law, problem.data, key, number)
 
 
 @jit_outline
@@ -122,14 +154,14 @@ def path_value(law: Record, data: Floats, source: Record, key: Key, tick: int) -
 
 
 @jit_inline
-def next_sample(law: Record, data: Floats, source: Record, key: Key, tick: int) -> float:
+def next_sample(law: Record, problem: Any, source: Record, key: Key, tick: int) -> float:
     """The arm's next sample, for an action that starts at `tick` of the run with that key."""
     source.drawn += 1
     if law.kind == BERNOULLI:
         return bernoulli_sample(law.first, source.key, source.drawn)
     if has_path(law):
-        return path_value(law, data, source, key, tick)
-    return independent_sample(law, data, source.key, source.drawn)
+        return path_value(law, problem.data, source, key, tick)
+    return independent_sample(law, problem, source.key, source.drawn)
 
 
 @lean_kernel
@@ -140,4 +172,7 @@ def draw_parameter(
     for run in range(values.shape[0]):
         key = bits(run_key(seed, first_run + run), PARAMETER_STREAM)
         for copy in range(values.shape[1]):
-            values[run, copy] = independent_sample(prior[0], data, key, slot + 2 * copy)
+            if _is_elaborate(prior[0].kind):
+                values[run, copy] = _elaborate_sample(prior[0], bits(key, slot + 2 * copy))
+            else:
+                values[run, copy] = _simple_sample(prior[0], data, key, slot + 2 * copy)

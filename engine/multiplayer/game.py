@@ -17,7 +17,7 @@ from engine.arms.laws import (
 from engine.multiplayer.player import Player
 from engine.numerics.draws import advanced, bits, run_key
 from engine.numerics.jit import jit_outline, lean_kernel
-from engine.numerics.structs import call, packed_at, restore
+from engine.numerics.structs import BoundMethod, call, packed_at, restore
 from engine.policies.learner import signal_of
 from engine.spec.schema import Floats, Ints
 from engine.stochastic.regret import worth_at
@@ -44,6 +44,7 @@ class GameSetting(NamedTuple):
     first_run: int
     laws: Records  # [run or 1, arm]
     data: Floats
+    sampler: BoundMethod
     has_paths: bool
     is_binary: bool
     checkpoints: Ints
@@ -187,7 +188,7 @@ class Game:
         setting, arm = self.setting, np.uint64(self.chosen[seat])
         law, source = self.law(table, arm), self.sources[table, arm]
         source.drawn = self.tallies[table, arm].draws + self.tick
-        sample = next_sample(law, setting.data, source, self.tables[table].key, self.tick)
+        sample = next_sample(law, setting, source, self.tables[table].key, self.tick)
         self.sample[seat], gain = sample, sample * self.is_alone[seat]
         self.gained[seat] += gain
         self.signal[seat] = signal_of(setting.scale, sample if setting.sees_draws else gain, source)

@@ -136,6 +136,7 @@ class MultiplayerSimulator:
             runs.start,
             environment.laws_of_runs(self.seed, runs.start, rows)[:, 0],
             environment.data,
+            environment.sampler(),
             environment.has_paths,
             facts.is_binary(self.scale),
             self.ticks,

@@ -7,7 +7,7 @@ and Flood (2014), doi:10.1145/2660193.2660195.
 
 import numpy as np
 
-from engine.numerics.jit import inline_kernel, jit_inline
+from engine.numerics.jit import jit_anywhere
 
 Key = np.uint64
 
@@ -15,13 +15,13 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _ONE = np.float64(1).view(np.uint64)
 
 
-@jit_inline
+@jit_anywhere
 def advanced(key: Key, draws: int) -> Key:
     """The key of the same stream, from so many draws on."""
     return np.uint64(key) + np.uint64(draws) * _GOLDEN
 
 
-@inline_kernel
+@jit_anywhere
 def bits(key: Key, counter: int) -> Key:
     """64 random bits, which also serve as the key of a stream of their own."""
     z = np.uint64(key) + (np.uint64(counter) + np.uint64(1)) * _GOLDEN
@@ -30,18 +30,18 @@ def bits(key: Key, counter: int) -> Key:
     return z ^ (z >> np.uint64(31))
 
 
-@inline_kernel
+@jit_anywhere
 def run_key(seed: int, run: int) -> Key:
     return bits(bits(np.uint64(seed), 0), run)
 
 
-@inline_kernel
+@jit_anywhere
 def one_and(fraction: Key) -> float:
     """1 + fraction·2⁻⁵². Unlike a conversion from an integer, it vectorises without AVX-512."""
     return float(np.uint64(fraction | _ONE).view(np.float64))
 
 
-@inline_kernel
+@jit_anywhere
 def uniform(key: Key, counter: int) -> float:
     """Uniform on (0, 1), ends excluded."""
     return one_and(bits(key, counter) >> np.uint64(12)) - (1 - 2.0**-53)

@@ -4,13 +4,13 @@ import linecache
 import re
 import sys
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, wraps
 from pathlib import Path
 from typing import Any, cast
 
 import numba
 from numba.core.errors import NumbaError
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 from engine.numerics.compile_cache import CompileCache
 from engine.numerics.helpers import HelperCompiler
@@ -108,3 +108,12 @@ def jit_inline[Function: Callable[..., Any]](function: Function) -> Function:
 def jit_outline[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `jit_inline` for a function that is too large to copy into each caller."""
     return cast(Function, register_jitable(**_options(function, **_HELPER))(function))
+
+
+def jit_anywhere[Function: Callable[..., Any]](function: Function) -> Function:
+    """Like `jit_inline`, but Python runs it compiled too, so that its integers wrap alike."""
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    entry = wraps(function)(lambda *arguments: dispatcher(*arguments))
+    options = _options(function, forceinline=True, **_HELPER)
+    overload(entry, jit_options=options, strict=False)(lambda *arguments: function)
+    return cast(Function, entry)

@@ -81,11 +81,16 @@ class IndexBounds:
         score = policy.at_least(estimate, level, self.level, self.tree.top())
         if score > rival:
             return leader, score, rival
+        may_have_twin = rival >= self.tree.top()
+        if score > -math.inf and not may_have_twin:
+            winner = self._winner_by_bounds(policy, agent, level, score)
+            if winner >= 0:
+                return winner, score, math.inf
         score = policy.score(estimate, level)
         if score > rival:
             return leader, score, rival
         cutoff = -raised(-score)
-        twin = self._any_twin(agent, cutoff, leader) if rival >= self.tree.top() else -1
+        twin = self._any_twin(agent, cutoff, leader) if may_have_twin else -1
         if twin >= 0:
             return twin, score, math.inf
         best, ties, scored = -math.inf, 0, 0
@@ -97,6 +102,20 @@ class IndexBounds:
                 scored += not is_twin and own != best
         self.rescored += scored + 1 * (best > score)
         return agent.winner(ties), best, math.inf
+
+    def _winner_by_bounds(self, policy: Any, agent: Agent, level: float, floor: float) -> int:
+        """The winner if the policy's cheap bounds settle it, or else −1. It reaches `floor`."""
+        winner, highest, second, cutoff = 0, -math.inf, -math.inf, -raised(-floor)
+        for arm in range(agent.arms):
+            later = self.tree.nodes[np.uint64(agent.arms + arm)]
+            if later >= cutoff:
+                high = policy.at_most(agent.estimate(arm), level, self.level, later)
+                winner = arm if high > highest else winner
+                highest, second = max(highest, high), max(second, min(highest, high))
+        later = self.tree.nodes[np.uint64(agent.arms + winner)]
+        low = policy.at_least(agent.estimate(winner), level, self.level, later)
+        self.rescored += 1
+        return winner if low > raised(second) and low >= floor else -1
 
     @jit_outline
     def _any_twin(self, agent: Agent, cutoff: float, leader: int) -> int:

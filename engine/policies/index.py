@@ -36,6 +36,10 @@ class IndexPolicy(StochasticPolicy):
         """A lower bound that is cheaper than the index, given the index at a later level."""
         return -math.inf
 
+    def at_most(self, arm: Estimate, level: float, later_level: float, later: float) -> float:
+        """An upper bound of the same kind."""
+        return later
+
     def measures(self, arm: Estimate, best_mean: float) -> bool:
         """Whether to measure the chosen arm, for a policy that declares `may_measure`."""
         return False

@@ -8,6 +8,7 @@ from typing import Literal
 
 from engine.arms.facts import Facts, Scale
 from engine.numerics.divergences import (
+    BERNOULLI_KL,
     EXPONENTIAL_KL,
     Divergence,
     confidence_bound,
@@ -54,7 +55,19 @@ class KlUcb(DivergencePolicy, ForgetfulPolicy):
         """Where the divergence is convex in q, the index is concave in the level."""
         if self._family.family == EXPONENTIAL_KL or arm.width == 0:
             return -math.inf
-        return arm.mean + (later - arm.mean) * level / later_level
+        chord = arm.mean + (later - arm.mean) * level / later_level
+        if self._family.family != BERNOULLI_KL or not chord > arm.mean:
+            return chord
+        return max(chord, later - (later_level - level) * self._slope(arm, chord))
+
+    def at_most(self, arm: Estimate, level: float, later_level: float, later: float) -> float:
+        if self._family.family != BERNOULLI_KL or not arm.mean < later < 1:
+            return later
+        return later - (later_level - level) * self._slope(arm, later)
+
+    def _slope(self, arm: Estimate, q: float) -> float:
+        """Of a Bernoulli index in the level, where the index is q. It falls as q rises."""
+        return q * (1 - q) / (arm.count * (q - arm.mean))
 
 
 class Imed(DivergencePolicy):

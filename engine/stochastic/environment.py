@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arms.chains import stationary_distribution
 from engine.arms.facts import Facts
-from engine.arms.laws import LAW, TRACE, Records, draw_parameter
+from engine.arms.laws import LAW, TRACE, Records, draw_parameter, sampler_of
 from engine.arms.parametric import (
     BaseArm,
     BernoulliArm,
@@ -21,6 +21,7 @@ from engine.arms.spec import ChainArm, TraceArm
 from engine.arms.traces import ListedArm, listed_arms
 from engine.data.dataset import LoadDataset
 from engine.data.series import Series
+from engine.numerics.structs import BoundMethod
 from engine.spec.errors import Path, SpecError
 from engine.spec.limits import Limits
 from engine.spec.schema import MAX_MAGNITUDE, Floats, normalised
@@ -140,6 +141,9 @@ class Environment:
             laws = laws.take(np.arange(len(self._starts)), axis=1, mode="wrap")
             laws["since"] = self._starts[:, np.newaxis]
         return laws
+
+    def sampler(self) -> BoundMethod:
+        return sampler_of(self.laws, self.delay_law)
 
     @cached_property
     def rivals(self) -> float:

@@ -139,7 +139,7 @@ def _report(
         if len(run.problem.delay_law):
             law, key = run.problem.delay_law[0], bits(source.key, -2)
             due = end + int(
-                min(independent_sample(law, run.problem.data, key, source.drawn), 1e18) + 0.5
+                min(independent_sample(law, run.problem, key, source.drawn), 1e18) + 0.5
             )
         due += -due % options.batch if options.batch > 1 else 0
         learner.send(arm, signal, due)
@@ -164,7 +164,7 @@ def _act(
     """Sample one arm, pay for a switch to it, and return its gain."""
     problem, agent = run.problem, run.learner.agent
     law, source = laws[phase, np.uint64(arm)], problem.sources[np.uint64(arm)]
-    sample = next_sample(law, problem.data, source, run.key, agent.tick)
+    sample = next_sample(law, problem, source, run.key, agent.tick)
     if options.moves:
         run.worths[play] = worth_of(law, sample)
     _report(run, options, trial, arm, sample, end)
@@ -180,9 +180,7 @@ def _probe(run: Run, options: Options, trial: Trial | None, laws: Records, arm: 
     """Measure beside the traffic. A path is read a tick back, or the probe would see ahead."""
     problem, agent, source = run.problem, run.learner.agent, run.problem.sources[arm]
     tick = max(agent.tick - has_path(laws[run.phase_at(options, agent.tick), arm]), 0)
-    sample = next_sample(
-        laws[run.phase_at(options, tick), arm], problem.data, source, run.key, tick
-    )
+    sample = next_sample(laws[run.phase_at(options, tick), arm], problem, source, run.key, tick)
     _report(run, options, trial, arm, sample, agent.tick)
     cost, source.last_probe = options.measure_cost * problem.use_duration, run.rounds
     run.regret, run.reward = run.regret + cost, run.reward - problem.sign * cost

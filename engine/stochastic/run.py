@@ -7,7 +7,7 @@ import numpy as np
 from engine.arms.laws import POLICY_STREAM, Record, Records, restart
 from engine.metrics.declarations import Runs
 from engine.numerics.draws import bits, run_key
-from engine.numerics.structs import restore
+from engine.numerics.structs import BoundMethod, restore
 from engine.policies.learner import Learner
 from engine.spec.schema import Floats, Ints
 
@@ -23,6 +23,7 @@ class RunArrays(NamedTuple):
     first_run: int
     laws: Records  # [run or 1, phase, arm]
     data: Floats
+    sampler: BoundMethod
     phase_ends: Ints
     checkpoints: Ints
     use_duration: int

@@ -26,7 +26,9 @@ from engine.spec.errors import SpecError
 from engine.spec.schema import Floats, Ints
 from engine.stochastic.cost import LoopCost
 from engine.stochastic.environment import Environment
-from engine.stochastic.fast.lockstep import Group, advance_together
+from engine.stochastic.fast.group import Group
+from engine.stochastic.fast.lockstep import advance_together
+from engine.stochastic.fast.passes import passes_of
 from engine.stochastic.loop import NO_OPTIONS, advance, advance_without_options
 from engine.stochastic.plan import LoopPlan
 from engine.stochastic.run import ACTION, Options, Run, RunArrays
@@ -150,14 +152,15 @@ class StochasticSimulator:
         width, facts = min(LANES, len(out.regret)), self.environment.facts
         problem = problem._replace(sources=np.zeros(width * facts.arms, SOURCE))
         out = Runs(*map(np.transpose, out))
-        options, measuring = self.plan.options, policy if self.policy.may_measure else None
-        waiting = self.plan.waiting + options.plays
+        options, waiting = self.plan.options, self.plan.waiting + self.plan.options.plays
         lanes = Lanes(policy, facts.arms, width, options.plays, options.window, waiting)
-        group = pack(Group(problem, out, lanes, facts, self.scale, measuring))
+        unpacked = Group(problem, out, lanes, self.scale, self.policy.may_measure)
+        methods, _owners = passes_of(unpacked, policy, options, facts.is_binary(self.scale))
+        group, passes = pack(unpacked), pack(methods)
         decisions = math.ceil(4 * self.cost.slice_decisions / width)
         done(0)
         save = resume(group, policy)
-        while not advance_together(group, options, decisions):
+        while not advance_together(group, passes, options, decisions):
             save()
             share = min(1, group["tick"] / facts.horizon) * group["is_started"]
             done(group["row"] + width * share)
@@ -170,6 +173,7 @@ class StochasticSimulator:
             first_run=runs.start,
             laws=environment.laws_of_runs(self.seed, runs.start, len(runs)),
             data=environment.data,
+            sampler=environment.sampler(),
             phase_ends=environment.phase_ends,
             checkpoints=self.ticks,
             use_duration=facts.use_duration,

@@ -66,7 +66,7 @@ def take_in_bulk(run: Run, options: Options, trial: Trial, laws: Records, budget
             seen, seen_squares = trial.scale.sums_of_binary(gain, count)
         else:
             for _ in range(count):
-                sample = next_sample(law, problem.data, source, run.key, tick)
+                sample = next_sample(law, problem, source, run.key, tick)
                 signal, value = signal_of(learner.scale, sample, source), trial.scale.signal(sample)
                 gain, total, squares = gain + sample, total + signal, squares + signal * signal
                 seen, seen_squares = seen + value, seen_squares + value * value

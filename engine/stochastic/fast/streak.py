@@ -51,7 +51,7 @@ def streak(
         while steps < limit and total >= floor * (count + steps):
             steps += 1
             tick = agent.tick + steps * duration
-            sample = next_sample(law, run.problem.data, source, run.key, tick)
+            sample = next_sample(law, run.problem, source, run.key, tick)
             signal = signal_of(scale, sample, source)
             gain, total, squares = gain + sample, total + signal, squares + signal * signal
             if compares:
