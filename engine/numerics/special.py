@@ -33,16 +33,23 @@ _TAYLOR = tuple(tuple(1 / math.factorial(n + k) for k in range(4)) for n in (8, 
 
 
 @jit_inline
-def exp_of_negative(x: float) -> float:
-    """eˣ to 14 digits for x ≤ 0, and at least e⁻⁷⁰⁰. Unlike the C library's, it vectorises."""
+def split_exponent(x: float) -> tuple[float, float]:
+    """r near 0 and a power of two p, with eˣ = eʳ·p, for x ≤ 0. x counts as at least −700.
+
+    With `exp_near_zero` it gives 14 digits and, unlike the C library's function, vectorises.
+    """
     x = x if x > -700 else -700.0
     shifted = x * (1 / math.log(2)) + _ROUNDING
     rest = x - (shifted - _ROUNDING) * _LN2_HIGH - (shifted - _ROUNDING) * _LN2_LOW
+    exponent = np.float64(shifted).view(np.uint64) + np.uint64(1023) << np.uint64(52)
+    return rest, float(np.uint64(exponent).view(np.float64))
+
+
+@jit_inline
+def exp_near_zero(x: float) -> float:
     # Four short chains of Horner's rule overlap, where one long chain would wait for itself.
-    square, (a, b, c, d) = rest * rest, _TAYLOR[0]
+    square, (a, b, c, d) = x * x, _TAYLOR[0]
     for next_a, next_b, next_c, next_d in _TAYLOR[1:]:
         a, b = a * (square * square) + next_a, b * (square * square) + next_b
         c, d = c * (square * square) + next_c, d * (square * square) + next_d
-    value = a + b * rest + (c + d * rest) * square
-    exponent = np.float64(shifted).view(np.uint64) + np.uint64(1023) << np.uint64(52)
-    return float(value * np.uint64(exponent).view(np.float64))
+    return a + b * x + (c + d * x) * square

@@ -7,6 +7,7 @@ import math
 from typing import Literal
 
 from engine.arms.facts import Facts
+from engine.numerics.jit import jit_outline
 from engine.numerics.special import beta_quantile, normal_quantile
 from engine.policies.agent import Estimate
 from engine.policies.base import Speed
@@ -35,3 +36,22 @@ class BayesUcb(BayesianPolicy, IndexPolicy):
         if self._model.is_beta:
             return 1 - float(beta_quantile(count - total, total, -level, 0))
         return total / count + level / math.sqrt(count) if count > 0 else math.inf
+
+    def at_least(self, arm: Estimate, level: float, later_level: float, later: float) -> float:
+        """The mass between the levels, laid out at the lowest density that it can have."""
+        return self._laid_out(arm, later_level - level, later, later)
+
+    def at_most(self, arm: Estimate, level: float, later_level: float, later: float) -> float:
+        low = self.at_least(arm, level, later_level, later)
+        high = self._laid_out(arm, later_level - level, later, low)
+        return high if high > -math.inf else later
+
+    @jit_outline
+    def _laid_out(self, arm: Estimate, mass: float, end: float, at: float) -> float:
+        """Where it starts, at a Beta density's height `at`. That must fall all the way to `end`."""
+        count, total = self._model.with_prior(arm.number, arm.count, arm.mean * arm.count)
+        weight, mode = self._model.peak(count, total)
+        if not (self._model.is_beta and weight > 0 and mode < at):
+            return -math.inf
+        start = end - mass * math.exp(-self._model.log_density_and_slope(weight, mode, at)[0])
+        return start if start > mode else -math.inf

@@ -6,7 +6,8 @@ import numpy as np
 
 from engine.numerics.draws import uniform
 from engine.numerics.jit import jit_outline
-from engine.numerics.special import exp_of_negative
+from engine.numerics.quads import count_above, load, splat, store
+from engine.numerics.special import exp_near_zero, split_exponent
 from engine.policies.agent import COIN, PICK, Agent
 from engine.policies.lanes import LANES, MOST_ARMS, lane_arrays
 
@@ -18,7 +19,7 @@ class LaneWeights:
 
     def __init__(self, arms: int) -> None:
         self.logit, self.weight = np.zeros((2, arms * LANES * (arms <= MOST_ARMS)))
-        self.work = lane_arrays(f8="shift total passed target arm baseline pull")
+        self.work = lane_arrays(i8="arm", f8="shift rest power total target baseline push pull")
 
     def start(self, logit: float) -> None:
         self.logit.fill(logit)
@@ -43,13 +44,15 @@ class LaneWeights:
         for arm in range(agent.arms):
             logits, weights = self.logit[arm * width :], self.weight[arm * width :]
             for lane in range(width):
-                weights[lane] = exp_of_negative(logits[lane] - work.shift[lane])
+                work.rest[lane], work.power[lane] = split_exponent(logits[lane] - work.shift[lane])
+            for lane in range(width):
+                weights[lane] = exp_near_zero(work.rest[lane]) * work.power[lane]
 
     def _add_up(self, agent: Agent) -> bool:
         """Says whether all totals are far from overflow and underflow."""
         work, width, extreme = self.work[0], len(agent.keys), 0
         for lane in range(width):
-            work.total[lane] = work.passed[lane] = work.arm[lane] = 0.0
+            work.total[lane] = 0.0
         for arm in range(agent.arms):
             weights = self.weight[arm * width :]
             for lane in range(width):
@@ -68,14 +71,17 @@ class LaneWeights:
             self._add_up(agent)
         for lane in range(width):
             work.target[lane] = uniform(agent.keys[lane], PICK)
-        for arm in range(agent.arms - 1):
-            weights = self.weight[arm * width :]
-            for lane in range(width):
-                work.passed[lane] += weights[lane]
-                work.arm[lane] += work.passed[lane] < work.target[lane] * work.total[lane]
+        # A quad keeps its sums in registers. The last may reach into the next arm's weights.
+        for first in range(0, width, 4):
+            passed = arms = splat(0.0)
+            target = load(work.target, first) * load(work.total, first)
+            for arm in range(agent.arms - 1):
+                passed += load(self.weight, arm * width + first)
+                arms = count_above(arms, target, passed)
+            store(work.arm, first, arms)
         for lane in range(width * (uniform_share > 0)):
             explores = uniform(agent.keys[lane], COIN) < uniform_share
-            any_arm = np.floor(work.target[lane] * agent.arms)
+            any_arm = np.int32(work.target[lane] * agent.arms)
             work.arm[lane] = any_arm if explores else work.arm[lane]
         for arm in range(agent.arms):
             scores = agent.score[arm * width :]

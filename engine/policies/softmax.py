@@ -71,6 +71,7 @@ class Gradient(StochasticPolicy):
     """The gradient bandit, with the mean of earlier samples as its baseline."""
 
     formula = "p ∝ exp(H); H_k ← H_k + step_size·(r − baseline)·([k was used] − p_k)"
+    needs_no_sums = True
     type: Literal["gradient"] = "gradient"
     step_size: Positive = 0.1
     """How far each sample moves the preferences H."""
@@ -111,12 +112,13 @@ class Gradient(StochasticPolicy):
         self._lanes.draw(agent, 0.0)
 
     def learn_lanes(self, agent: Agent, samples: Record) -> None:
-        lanes, work, width = self._lanes, self._lanes.work[0], len(agent.keys)
+        lanes, work, width, count = self._lanes, self._lanes.work[0], len(agent.keys), agent.samples
         for lane in range(width):
             signal, baseline = samples.signal[lane], work.baseline[lane]
-            push, work.baseline[lane] = self.push(signal, baseline, agent.samples)
-            lanes.logit[samples.column[lane]] += push
-            work.pull[lane] = push / work.total[lane]
+            work.push[lane], work.baseline[lane] = self.push(signal, baseline, count)
+            work.pull[lane] = work.push[lane] / work.total[lane]
+        for lane in range(width):
+            lanes.logit[samples.column[lane]] += work.push[lane]
         for arm in range(agent.arms):
             logits, weights = lanes.logit[arm * width :], lanes.weight[arm * width :]
             for lane in range(width):

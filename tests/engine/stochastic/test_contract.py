@@ -293,6 +293,25 @@ def test_an_index_that_is_declared_monotone_is_so(name):
             assert sign * (index(packed, *moved) - index(packed, *point)) >= -1e-9, (point, moved)
 
 
+@pytest.mark.parametrize("name", ["kl_ucb", "bayes_ucb"])
+def test_cheap_bounds_enclose_the_index(name):
+    @numba.njit
+    def enclosed(own, arm, t, until):
+        level, later_level = own.level(t), own.level(until)
+        known = level, later_level, own.score(arm, later_level)
+        return own.at_least(arm, *known), own.score(arm, level), own.at_most(arm, *known)
+
+    packed = Packed(simulator(spec(NETWORKS, name, horizon=10**6)).policy)
+    rng, widths = np.random.default_rng(0), []
+    for count in np.floor(10 ** rng.uniform(0, 7, 3000)):
+        mean, t = rng.binomial(count, rng.beta(0.4, 0.4)) / count, count * 10 ** rng.uniform(0, 3)
+        arm = Estimate(mean, count, count**-0.5, 0.0, 0)
+        low, index, high = enclosed(packed, arm, t, t + 1 + t * rng.random())
+        assert low - 1e-11 <= index <= high + 1e-11, (arm, t)
+        widths.append((high - low) / max(index - mean, 1e-9))
+    assert np.median(widths) < 0.05
+
+
 @every_policy
 def test_a_misspelt_key_is_refused(name):
     with pytest.raises(SpecError, match=r"/policies/0/lable: .*Did you mean `label`"):

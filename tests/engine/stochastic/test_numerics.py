@@ -14,7 +14,7 @@ from engine.numerics.divergences import (
     confidence_bound,
     divergence,
 )
-from engine.numerics.special import exp_of_negative
+from engine.numerics.special import exp_near_zero, split_exponent
 
 DRAWS = 400_000
 
@@ -82,4 +82,5 @@ def test_a_confidence_bound_spends_its_budget(name, sign):
 
 def test_the_vectorised_exponential_has_14_digits():
     points = -(10 ** np.random.default_rng(0).uniform(-9, 2.8, 1000))
-    assert [exp_of_negative(x) for x in points] == pytest.approx(np.exp(points), rel=1e-14, abs=0)
+    values = [exp_near_zero(rest) * power for rest, power in map(split_exponent, points)]
+    assert values == pytest.approx(np.exp(points), rel=1e-14, abs=0)
