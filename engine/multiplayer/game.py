@@ -62,8 +62,8 @@ _TABLE = np.dtype(
     [("key", "u8")]
     + [(name, "f8") for name in ("regret", "loss", "collisions", "colliding", "switches")]
 )
-# An arm is drawn once in each tick that it has a crowd. So it counts its `draws` less the tick
-# while it has one, and nothing needs to change until a player moves. So too for `uses`.
+# An arm gains a draw in each tick with a `crowd`, and a use for each of its players. Both counts
+# are kept less the tick times that rate, so they change only when a player moves.
 _ARM = np.dtype([("crowd", "i8"), ("draws", "i8"), ("uses", "i8")])
 
 

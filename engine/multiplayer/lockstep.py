@@ -49,7 +49,8 @@ def _rank(game: Game, lanes: Lanes, board: Board) -> int:
     restless = may_rank_too_high = 0
     for lane in range(width):
         may_rank_too_high |= ranks.first[lane] > 0
-    # The last quad may reach a little further, into other parts of the packed lanes.
+    # The last quad may read up to three values too many, which still lie in the packed lanes.
+    # The bound on the blocks lets the compiler drop its checks for negative indices.
     for block in range(min((width + 3) >> 2, LANES >> 2)):
         lane, above, level = 4 * block, splat(0), splat(0)
         a, b, c, d = columns[lane], columns[lane + 1], columns[lane + 2], columns[lane + 3]

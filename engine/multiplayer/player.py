@@ -45,7 +45,10 @@ def has_left(ranks: Record, lane: int | np.uint64) -> bool:
 
 @jit_inline
 def _sort_by(values: Floats, stride: int, order: Ints) -> bool:
-    """The highest first, by insertion as the order hardly changes. Says whether any tie."""
+    """The highest first, and then by number. Says whether any tie.
+
+    The order hardly changes between calls, so insertion is quick.
+    """
     lowest, has_ties = values[np.uint64(order[0] * stride)], False
     for end in range(1, len(order)):
         arm, place = order[end], end
@@ -55,8 +58,9 @@ def _sort_by(values: Floats, stride: int, order: Ints) -> bool:
             continue
         while place:
             other = order[np.uint64(place - 1)]
-            has_ties |= values[np.uint64(other * stride)] == value
-            if values[np.uint64(other * stride)] >= value:
+            higher = values[np.uint64(other * stride)]
+            has_ties |= higher == value
+            if (higher > value) | ((higher == value) & (other < arm)):
                 break
             order[np.uint64(place)], place = other, place - 1
         order[np.uint64(place)] = arm
@@ -141,28 +145,23 @@ class Player:
 
     @jit_outline
     def _break_ties(self, now: Floats, width: int) -> None:
+        """Give each rank the arm that `Agent.highest` would draw."""
         agent, order = self.learner.agent, self._order
         for rank in range(agent.plays):
             end, index = rank + 1, now[np.uint64(order[rank] * width)]
             while end < agent.arms and now[np.uint64(order[np.uint64(end)] * width)] == index:
                 end += 1
             if end > rank + 1:
-                tied = order[rank:end]
-                skipped = tie_break(bits(agent.run_key, agent.decisions), len(tied), rank)
-                for place in range(len(tied)):
-                    lower = 0
-                    for arm in tied:
-                        lower += arm < tied[place]
-                    if lower == skipped:
-                        tied[0], tied[place] = tied[place], tied[0]
-                        break
+                drawn = rank + tie_break(bits(agent.run_key, agent.decisions), end - rank, rank)
+                for place in range(drawn, rank, -1):
+                    order[place - 1], order[place] = order[place], order[place - 1]
 
     def receive(self, arm: int, signal: float, window: int) -> None:
         self.learner.receive(arm, signal, 1.0, window)
         self._latest = signal
 
     def recall(self) -> None:
-        """Sort first."""
+        """Make `earlier` ready, after a `sort`."""
         if not self._has_earlier:
             self._compute_earlier()
 

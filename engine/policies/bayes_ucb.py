@@ -38,17 +38,17 @@ class BayesUcb(BayesianPolicy, IndexPolicy):
         return total / count + level / math.sqrt(count) if count > 0 else math.inf
 
     def at_least(self, arm: Estimate, level: float, later_level: float, later: float) -> float:
-        """The mass between the levels, laid out at the lowest density that it can have."""
-        return self._laid_out(arm, later_level - level, later, later)
+        """Levels differ by a mass, so quantiles differ by at most that over the lowest density."""
+        return self._step_back(arm, later_level - level, later, later)
 
     def at_most(self, arm: Estimate, level: float, later_level: float, later: float) -> float:
         low = self.at_least(arm, level, later_level, later)
-        high = self._laid_out(arm, later_level - level, later, low)
+        high = self._step_back(arm, later_level - level, later, low)
         return high if high > -math.inf else later
 
     @jit_outline
-    def _laid_out(self, arm: Estimate, mass: float, end: float, at: float) -> float:
-        """Where it starts, at a Beta density's height `at`. That must fall all the way to `end`."""
+    def _step_back(self, arm: Estimate, mass: float, end: float, at: float) -> float:
+        """`end` less the mass over the density `at`, or −∞ unless the density falls from there."""
         count, total = self._model.with_prior(arm.number, arm.count, arm.mean * arm.count)
         weight, mode = self._model.peak(count, total)
         if not (self._model.is_beta and weight > 0 and mode < at):

@@ -104,7 +104,7 @@ class IndexBounds:
         return agent.winner(ties), best, math.inf
 
     def _winner_by_bounds(self, policy: Any, agent: Agent, level: float, floor: float) -> int:
-        """The winner if the policy's cheap bounds settle it, or else −1. It reaches `floor`."""
+        """The winner if cheap bounds settle it, or else −1. Some index is at least `floor`."""
         winner, highest, second, cutoff = 0, -math.inf, -math.inf, -raised(-floor)
         for arm in range(agent.arms):
             later = self.tree.nodes[np.uint64(agent.arms + arm)]

@@ -118,6 +118,7 @@ class Lanes:
                 agent.set_sums(work.held[lane], 0.0, 0.0, 0.0)
 
     def _put_back(self, lane: int | np.uint64) -> None:
+        """At each step if the policy reads the sums, and else once the lane leaves the column."""
         agent, work, column = self.agent, self.work[0], self.work[0].held[lane]
         sums = work.count[lane], work.total[lane], work.squares[lane]
         agent.count[column], agent.total[column], agent.squares[column] = sums

@@ -70,9 +70,8 @@ class LoopPlan(NamedTuple):
         )
         if speed.rival_nanoseconds and shortcuts and speed.has_shortcut:
             # This choice changes the draws, so it must not depend on the number of runs.
-            suits_lanes &= lane_nanoseconds(environment, speed) < lazy_nanoseconds(
-                environment, speed
-            )
+            lazily = lazy_nanoseconds(environment, speed)
+            suits_lanes &= lane_nanoseconds(environment, speed) < lazily
             shortcuts, streaks = not suits_lanes, streaks and not suits_lanes
         elif streaks and speed.has_shortcut:
             suits_lanes &= facts.steps <= 200_000 * facts.arms  # or streaks win

@@ -58,11 +58,17 @@ def test_regret_is_that_of_bessons_thesis(policy, index, regret, sd):
 
 
 @pytest.mark.parametrize(
-    "index", ["ucb1", "kl_ucb", "moss", "thompson", {"type": "ucb1", "window": 99}], ids=str
+    "index",
+    [
+        *("ucb1", "kl_ucb", "moss", "thompson", {"type": "ucb1", "window": 99}),
+        # It is NaN at first, while untried arms still fill the ranks.
+        {"type": "formula", "index": "mean + sqrt(log(log(t)) / n)"},
+    ],
+    ids=str,
 )
 @pytest.mark.parametrize("policy", POLICIES[:4])
 def test_bounds_and_lanes_change_no_move(policy, index):
-    parsed = Experiment(spec(NINE, 4, policy, index, horizon=3000)).spec
+    parsed = Experiment(spec(NINE, 5, policy, index, horizon=3000)).spec
     environment = Environment(parsed.problem.with_plays(), 3000, {}.get, UNLIMITED)
     fast, plain = (
         MultiplayerSimulator(environment, parsed.policies[0], 1, np.array([3000]), fast)

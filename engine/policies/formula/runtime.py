@@ -160,13 +160,14 @@ class CompiledFormula(IndexPolicy):
 
     @jit_outline
     def check_scores(self, agent: Agent) -> None:
-        """No score matters while the arms that go first fill the plays."""
+        """No score matters while the arms that go first fill the plays, so a NaN then goes last."""
         lanes = len(agent.keys)
         for lane in range(lanes):
             first, faulty = 0, -1
             for column in range(lane, len(agent.score), lanes):
                 first += agent.score[column] == math.inf
-                faulty = column if faulty < 0 and math.isnan(agent.score[column]) else faulty
+                if math.isnan(agent.score[column]):
+                    agent.score[column], faulty = -math.inf, column if faulty < 0 else faulty
             if faulty >= 0 and first < agent.plays:
                 self.fail(agent, INDEX, faulty)
 

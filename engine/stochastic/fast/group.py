@@ -5,11 +5,7 @@ import math
 import numpy as np
 
 from engine.arms.facts import Scale
-from engine.arms.laws import (
-    POLICY_STREAM,
-    Record,
-    restart,
-)
+from engine.arms.laws import POLICY_STREAM, Record, restart
 from engine.metrics.declarations import Runs
 from engine.numerics.draws import advanced, bits, run_key
 from engine.numerics.jit import jit_inline, jit_outline
@@ -86,10 +82,8 @@ def _fill(group: Group, first: int, end: int, checkpoint: int, plays: int) -> No
     """For those lanes, less the part of the latest use that lies beyond the checkpoint."""
     state, out, tick = group.state[0], group.out, group.problem.checkpoints[checkpoint]
     regret, reward = out.regret[checkpoint, group.row :], out.reward[checkpoint, group.row :]
-    rate, best = (
-        out.best_arm_rate[checkpoint, group.row :],
-        state.bests if plays > 1 else state.best,
-    )
+    rate = out.best_arm_rate[checkpoint, group.row :]
+    best = state.bests if plays > 1 else state.best
     for lane in range(np.uint64(first), np.uint64(end)):
         regret[lane] = state.regret[lane] - state.gap[lane] * (state.tick[lane] - tick)
         reward[lane] = state.reward[lane] - state.sample[lane] * (state.tick[lane] - tick)

@@ -5,10 +5,7 @@ Lanes are at the same tick unless the policy measures. Delays, changes and paths
 
 import numpy as np
 
-from engine.arms.laws import (
-    Record,
-    bernoulli_sample,
-)
+from engine.arms.laws import Record, bernoulli_sample
 from engine.numerics.draws import advanced
 from engine.numerics.jit import jit_outline, lean_kernel
 from engine.numerics.structs import call

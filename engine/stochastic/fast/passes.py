@@ -5,10 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arms.laws import (
-    Record,
-    next_sample,
-)
+from engine.arms.laws import Record, next_sample
 from engine.numerics.structs import BoundMethod, Packed, call
 from engine.policies.learner import signal_of
 from engine.stochastic.fast.group import Group
@@ -96,7 +93,7 @@ class Passes(NamedTuple):
 def passes_of(
     group: Group, policy: Packed, options: Options, is_binary: bool
 ) -> tuple[Passes, list[Packed | None]]:
-    """And the objects whose addresses they hold."""
+    """The passes, and their objects, which must be kept for as long as they run."""
     needed = (
         not is_binary and AnySamples(),
         options.plays > 1 and SummedPlays(),
