@@ -14,6 +14,8 @@ PEERS = {
     "pymab": ("pymab==2.0.1",),
     "river": ("river==0.28.0",),
 }
+# SMPyBandits needs a SciPy that has no builds for the latest Python.
+PEERS_PYTHON = "3.12"
 POLICIES = ("ucb1", "thompson", "kl_ucb")
 
 
@@ -23,7 +25,8 @@ def report() -> Iterator[str]:
     rows = [["manyarms", *map(millions, ours)]]
     script = Path(__file__).with_name("peer_loops.py")
     for peer, requirements in PEERS.items():
-        command = [*isolated_python(*requirements), str(script), peer, json.dumps(tasks)]
+        python = isolated_python(*requirements, version=PEERS_PYTHON)
+        command = [*python, str(script), peer, json.dumps(tasks)]
         # Some peers greet on standard output, so the rates are the last line.
         rates = json.loads(subprocess.check_output(command, text=True).splitlines()[-1])
         rows.append([peer, *(millions(rate) if rate else "none" for rate in rates)])
