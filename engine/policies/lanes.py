@@ -158,13 +158,13 @@ class Lanes:
             work.choice[one] = self._break_tie(one, work.best[one], work.choice[one], play)
 
     def _break_tie(self, lane: np.uint64, best: float, choice: int, play: int) -> int:
-        agent, arm = self.agent, 0
+        agent, arm = self.agent, choice & (_TIE - 1)
         key = bits(agent.run_keys[lane], agent.decisions)
-        skipped = tie_break(key, choice // _TIE + (best > -math.inf), play)
-        for other in range(agent.arms):
-            skipped -= agent.score[np.uint64(other * self.width) + lane] == best
-            arm += skipped >= 0
-        return arm
+        ties = 1 + tie_break(key, choice // _TIE + (best > -math.inf), play)
+        while ties:
+            ties -= agent.score[np.uint64(arm * self.width) + lane] == best
+            arm += 1
+        return arm - 1
 
 
 @jit_inline
